@@ -1,0 +1,1 @@
+"""Policy: which metrics, which intervals, the verdict and the checks."""

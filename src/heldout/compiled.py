@@ -1,0 +1,60 @@
+"""Numba kernels, compiled once and cached on disk."""
+
+import functools
+import sys
+from collections.abc import Callable
+from typing import Any, ParamSpec, TypeVar, cast
+
+P = ParamSpec("P")
+R = TypeVar("R")
+
+# Interpreting this many array elements takes about as long as importing Numba.
+_INTERPRETED_BUDGET = 400_000
+_interpreted = 0
+
+
+def kernel(function: Callable[P, R]) -> Callable[P, R]:
+    """Compile a function on its first call. Kernels may call each other and release the GIL."""
+    import numba
+
+    _announce_compilation()
+    compile_with = functools.partial(numba.njit, function, nogil=True, error_model="numpy")
+    try:
+        return cast(Callable[P, R], compile_with(cache=True))
+    except RuntimeError:  # neither the installation nor the user's cache folder is writable
+        return cast(Callable[P, R], compile_with())
+
+
+def lazy_kernel(function: Callable[P, R]) -> Callable[P, R]:
+    """Interpret a loop over arrays until Numba is worth its import, or is there anyway."""
+    compiled = functools.cache(lambda: kernel(function))
+
+    @functools.wraps(function)
+    def run(*args: P.args, **kwargs: P.kwargs) -> R:
+        global _interpreted
+        if "numba" not in sys.modules:
+            _interpreted += max(getattr(argument, "size", 0) for argument in args)
+            if _interpreted < _INTERPRETED_BUDGET:
+                return function(*args, **kwargs)
+        return compiled()(*args, **kwargs)
+
+    return run
+
+
+@functools.cache
+def _announce_compilation() -> None:
+    from numba.core import event
+
+    class Notice(event.Listener):  # type: ignore[misc]
+        given = False
+
+        def on_start(self, compilation: Any) -> None:
+            module = compilation.data["dispatcher"].py_func.__module__
+            if not self.given and module.startswith("heldout."):
+                self.given = True
+                print("heldout: compiling its fast routines, on first use only.", file=sys.stderr)
+
+        def on_end(self, compilation: Any) -> None:
+            """Numba requires this method."""
+
+    event.register("numba:compile", Notice())

@@ -1,0 +1,1 @@
+"""Fits learners on splits and collects their predictions."""

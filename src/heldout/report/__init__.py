@@ -1,0 +1,1 @@
+"""Results as text, pages, figures and tables. Formats, never computes."""

@@ -1,0 +1,1 @@
+"""Ways to split rows into training and test rows."""

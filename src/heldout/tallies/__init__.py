@@ -1,0 +1,1 @@
+"""The summaries of rows that metrics are formulas over."""
