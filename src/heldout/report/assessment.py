@@ -1,0 +1,102 @@
+"""Tables that assess one model in full."""
+
+from collections.abc import Sequence
+
+from heldout.report import digits, lookup, wording
+from heldout.report.comparison import interval_heading, metric_name
+from heldout.report.grid import Cell, Footnotes, Grid, from_columns
+from heldout.results import ConfusionTable, Results
+
+_WORKSHEET = (
+    *("sensitivity", "specificity", "precision", "npv", "lr_positive", "lr_negative", "dor"),
+    *("prevalence", "pretest_odds", "posttest_odds"),
+    *("posttest_probability", "posttest_probability_negative"),
+)
+_SCORES = ("auc", "partial_auc", "average_precision")
+_PROBABILITIES = ("brier", "log_loss", "calibration")
+
+
+def _topic(results: Results, metric: str) -> str:
+    if results.task == "regression":
+        return "Errors and fit"
+    if metric.startswith(_SCORES):
+        return "Discrimination"
+    if metric.startswith(_PROBABILITIES):
+        return "Probabilities"
+    if metric.endswith(("_macro", "_weighted")):
+        return "Averages over the classes"
+    return "Diagnostic worksheet" if metric in _WORKSHEET else "Agreement with the truth"
+
+
+def statistics(results: Results, models: Sequence[str], metrics: Sequence[str]) -> list[Grid]:
+    """A table a topic: a row a metric, a column a model."""
+    topics: dict[str, list[str]] = {}
+    for metric in metrics:
+        topics.setdefault(_topic(results, metric), []).append(metric)
+    return [_statistics(results, topic, models, names) for topic, names in topics.items()]
+
+
+def _statistics(
+    results: Results, title: str, models: Sequence[str], metrics: Sequence[str]
+) -> Grid:
+    estimates, notes = lookup.overall(results.estimates), Footnotes()
+    rows = [
+        [metric_name(results, metric), *notes.column(estimates.get((m, metric)) for m in models)]
+        for metric in metrics
+    ]
+    if len(models) == 1:
+        head = [interval_heading(results, Cell("estimate"), [row[1] for row in rows])]
+    else:
+        head = [Cell(model, model=model) for model in models]
+    return Grid(title, [Cell("statistic"), *head], rows, notes.lines())
+
+
+def class_order(results: Results) -> list[int]:
+    """Positions of the classes, the positive one first as in a diagnostic table."""
+    positions = range(len(results.classes))
+    return sorted(positions, key=lambda position: results.classes[position] != results.positive)
+
+
+def confusion(results: Results, table: ConfusionTable) -> Grid:
+    order = class_order(results)
+    counts = [[table.counts[actual][predicted] for predicted in order] for actual in order]
+    names = [Cell(results.classes[position]) for position in order]
+
+    def total(values: Sequence[float]) -> Cell:
+        return Cell(digits.count(sum(values)), muted=True)
+
+    rows = [
+        [name, *(Cell(digits.count(n), strong=i == j) for j, n in enumerate(row)), total(row)]
+        for i, (name, row) in enumerate(zip(names, counts, strict=True))
+    ]
+    totals = [*map(total, zip(*counts, strict=True)), total([sum(row) for row in counts])]
+    return Grid(
+        "Confusion matrix",
+        [Cell("actual ↓  predicted →"), *names, Cell("total", muted=True)],
+        [*rows, [Cell("total", muted=True), *totals]],
+        confusion_notes(results, table),
+    )
+
+
+def confusion_notes(results: Results, table: ConfusionTable) -> list[str]:
+    notes = [wording.threshold(results, table), wording.no_information(results, table)]
+    if results.weight is not None:
+        notes.append("Counts are weighted.")
+    elif any(n != round(n) for row in table.counts for n in row):
+        notes.append("Counts are the mean of the repeats.")
+    return [note for note in notes if note]
+
+
+def per_class(results: Results, model: str, metrics: Sequence[str]) -> Grid:
+    found = {
+        (e.class_, e.metric): e for e in results.estimates if e.model == model and e.segment is None
+    }
+    notes = Footnotes()
+    columns = [
+        [Cell("class"), *map(Cell, results.classes)],
+        [Cell("rows"), *(Cell(digits.count(n)) for n in results.class_counts)],
+    ]
+    for metric in metrics:
+        cells = notes.column(found.get((name, metric)) for name in results.classes)
+        columns.append([metric_name(results, metric), *cells])
+    return from_columns("Each class against the rest", columns, notes.lines())

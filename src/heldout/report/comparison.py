@@ -1,0 +1,103 @@
+"""Tables that set models side by side."""
+
+from collections.abc import Sequence
+
+from heldout.report import digits, lookup, wording
+from heldout.report.grid import Cell, Footnotes, Grid, from_columns
+from heldout.results import Difference, Estimate, Results
+
+_OUTCOMES = {"better": "better", "worse": "worse", "undecided": "cannot be told apart"}
+
+
+def metric_name(results: Results, metric: str) -> Cell:
+    info = results.metrics[metric]
+    return Cell(info.label, explanation=info.explanation)
+
+
+def interval_heading(results: Results, name: Cell, cells: Sequence[Cell]) -> Cell:
+    """`name`, with the level when the column below it has intervals."""
+    level = wording.interval_name(results) if any(cell.interval for cell in cells) else ""
+    return Cell(name.text, level, explanation=name.explanation)
+
+
+def ranking(results: Results, metrics: Sequence[str]) -> Grid:
+    """A row a model, best first, with the training score and size where there are any."""
+    estimates = lookup.overall(lookup.ranked_estimates(results))
+    ranked = {model for model, _ in estimates}
+    cards = [card for card in results.models if card.model in ranked]
+    notes, winner = Footnotes(), lookup.winner(results)
+    names = [Cell(card.model, model=card.model, strong=card.model == winner) for card in cards]
+    columns = [[Cell("model"), *names]]
+    for metric in metrics:
+        cells = notes.column(estimates.get((card.model, metric)) for card in cards)
+        name = metric_name(results, metric)
+        columns.append([name if columns[1:] else interval_heading(results, name, cells), *cells])
+    if training := _training(results, [card.model for card in cards], estimates):
+        columns.append(training)
+    if any(map(wording.size, cards)):
+        name = Cell("size", explanation="Leaves, rules or coefficients: the mean over the splits.")
+        columns.append([name, *(Cell(wording.size(card)) for card in cards)])
+    title = "Ranking on the validation rows" if results.validation else "Ranking"
+    return from_columns(title, columns, notes.lines())
+
+
+def _training(
+    results: Results, models: Sequence[str], held_out: dict[tuple[str, str], Estimate]
+) -> list[Cell]:
+    metric, training = results.verdict.metric, lookup.overall(results.training)
+    if not any((model, metric) in training for model in models):
+        return []
+    places = digits.decimals(e for e in held_out.values() if e.metric == metric)
+    name = Cell(
+        f"training {wording.label(results, metric)}",
+        "optimistic",
+        explanation="The score on the rows that the model learnt from. New data will do worse.",
+    )
+    scores = (training.get((model, metric)) for model in models)
+    return [name, *(Cell(digits.number(e.value, places) if e else "", muted=True) for e in scores)]
+
+
+def differences(results: Results, pairs: Sequence[Difference]) -> Grid:
+    notes, places = Footnotes(), digits.decimals(pairs)
+    gaps = [
+        Cell(*digits.value_and_interval(d, places, signed=True), mark=notes.mark(d.note))
+        for d in pairs
+    ]
+    metric = wording.label(results, results.verdict.metric)
+    gap = Cell("difference", explanation=f"The first model's {metric} minus the second's.")
+    p = Cell("p", explanation="How often chance alone would give a gap this large.")
+    adjusted = Cell(
+        "adjusted p", explanation="p after Holm's correction for the number of pairs compared."
+    )
+    columns = [
+        [Cell("model"), *(Cell(d.model, model=d.model) for d in pairs)],
+        [Cell("versus"), *(Cell(d.versus, model=d.versus) for d in pairs)],
+        [interval_heading(results, gap, gaps), *gaps],
+        [p, *(Cell(digits.p_value(d.p)) for d in pairs)],
+        [adjusted, *(Cell(digits.p_value(d.p_adjusted)) for d in pairs)],
+        [Cell("verdict"), *map(_outcome, pairs)],
+    ]
+    return from_columns(f"Differences in {metric}", columns, notes.lines(), names=2)
+
+
+def _outcome(difference: Difference) -> Cell:
+    decided = difference.verdict != "undecided"
+    return Cell(_OUTCOMES[difference.verdict], strong=decided, muted=not decided)
+
+
+def segments(results: Results, metric: str) -> Grid:
+    """A row a segment, a column a model."""
+    found = {
+        (e.segment, e.model): e
+        for e in results.estimates
+        if e.metric == metric and e.segment is not None and e.class_ is None
+    }
+    notes, places = Footnotes(), digits.decimals(found.values())
+    models = lookup.contenders(results)
+    head = [Cell(results.by or "segment"), Cell("rows"), *(Cell(m, model=m) for m in models)]
+    rows = [
+        [Cell(name), Cell(f"{n:,}"), *(notes.cell(found.get((name, m)), places) for m in models)]
+        for name, n in results.segments.items()
+    ]
+    title = f"{wording.label(results, metric)} by {results.by or 'segment'}"
+    return Grid(title, head, rows, notes.lines())

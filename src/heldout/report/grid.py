@@ -1,0 +1,75 @@
+"""A table of text that the terminal, the page, Markdown and LaTeX each lay out their own way."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+from math import isfinite
+
+from heldout.report import digits
+from heldout.results import Estimate
+
+
+@dataclass(frozen=True)
+class Cell:
+    text: str = ""
+    interval: str = ""
+    mark: str = ""  # points to a footnote
+    explanation: str = ""  # of a statistic's name
+    model: str | None = None  # set on a model's name, which takes the model's colour
+    strong: bool = False
+    muted: bool = False
+
+    @property
+    def aside(self) -> str:
+        """What follows the text: ` (0.87–0.94) [1]`."""
+        return f" ({self.interval})" * bool(self.interval) + f" [{self.mark}]" * bool(self.mark)
+
+    def __str__(self) -> str:
+        return self.text + self.aside
+
+
+@dataclass(frozen=True)
+class Grid:
+    """The first `names` columns say what a row is about; the others hold figures."""
+
+    title: str
+    head: Sequence[Cell]
+    rows: Sequence[Sequence[Cell]]
+    notes: Sequence[str] = ()
+    names: int = 1
+
+
+@dataclass
+class Footnotes:
+    """Numbers each distinct note of one table as it is first met."""
+
+    marks: dict[str, str] = field(default_factory=dict)
+
+    def mark(self, note: str | None) -> str:
+        return self.marks.setdefault(note, str(len(self.marks) + 1)) if note else ""
+
+    def cell(self, estimate: Estimate | None, places: int | None = None) -> Cell:
+        if estimate is None:
+            return Cell()
+        note = estimate.note
+        if estimate.approximate:
+            note = f"Approximate interval: {note or 'it may not hold its level here'}"
+        elif note and not isfinite(estimate.value):
+            note = f"{'Infinite' if abs(estimate.value) > 0 else 'Undefined'}: {note}"
+        return Cell(*digits.value_and_interval(estimate, places), mark=self.mark(note))
+
+    def column(self, estimates: Iterable[Estimate | None]) -> list[Cell]:
+        """Cells with the same number of decimals."""
+        items = list(estimates)
+        places = digits.decimals(filter(None, items))
+        return [self.cell(estimate, places) for estimate in items]
+
+    def lines(self) -> list[str]:
+        return [f"[{mark}] {note}" for note, mark in self.marks.items()]
+
+
+def from_columns(
+    title: str, columns: Sequence[Sequence[Cell]], notes: Sequence[str], names: int = 1
+) -> Grid:
+    """A grid from columns that each start with their heading."""
+    head, *rows = zip(*columns, strict=True)
+    return Grid(title, head, rows, notes, names)

@@ -1,0 +1,79 @@
+"""Questions that every kind of report asks of the results."""
+
+from heldout.predictions import BASELINE
+from heldout.results import Difference, Estimate, Finding, Results
+
+_SHORT_SETS = {
+    "binary": ("auc", "accuracy", "sensitivity", "specificity", "brier", "average_precision"),
+    "multiclass": ("accuracy", "balanced_accuracy", "kappa", "f1_macro", "auc_hand_till"),
+    "regression": ("rmse", "mae", "r2", "correlation"),
+}
+_PER_CLASS_SHORT_SET = ("sensitivity", "precision", "f1", "specificity", "auc")
+
+
+def overall(estimates: tuple[Estimate, ...]) -> dict[tuple[str, str], Estimate]:
+    """By model and metric, the estimates that are for no one class or segment."""
+    return {(e.model, e.metric): e for e in estimates if e.class_ is None and e.segment is None}
+
+
+def ranked_estimates(results: Results) -> tuple[Estimate, ...]:
+    """The estimates that the ranking rests on."""
+    return results.validation or results.estimates
+
+
+def scored_models(results: Results) -> list[str]:
+    """The models that have held-out estimates, best first."""
+    scored = {estimate.model for estimate in results.estimates}
+    return [card.model for card in results.models if card.model in scored]
+
+
+def contenders(results: Results) -> list[str]:
+    """The scored models without the baseline, unless it is the only one."""
+    models = scored_models(results)
+    return [model for model in models if model != BASELINE] or models
+
+
+def overall_metrics(results: Results) -> list[str]:
+    present = {metric for _, metric in overall(results.estimates)}
+    return [metric for metric in results.metrics if metric in present]
+
+
+def short_set(results: Results, most: int) -> list[str]:
+    """The ranking metric and a few usual ones, or all that the user asked for."""
+    first = results.verdict.metric
+    others = [metric for metric in overall_metrics(results) if metric != first]
+    if not results.settings.metrics:
+        usual = [metric for metric in _SHORT_SETS[results.task] if metric in others]
+        others = usual[: most - 1]
+    return [first, *others] if first in results.metrics else others
+
+
+def per_class_metrics(results: Results, *, short: bool) -> list[str]:
+    present = {estimate.metric for estimate in results.estimates if estimate.class_ is not None}
+    shown = _PER_CLASS_SHORT_SET if short and not results.settings.metrics else results.metrics
+    return [metric for metric in shown if metric in present]
+
+
+def ranking_differences(results: Results) -> list[Difference]:
+    """Every pair's overall difference in the ranking metric."""
+    metric = results.verdict.metric
+    return [d for d in results.differences if d.metric == metric and d.segment is None]
+
+
+def differences_from(results: Results, model: str) -> dict[str, Difference]:
+    """By rival, `model` minus that rival in the ranking metric."""
+    both_ways = (side for d in ranking_differences(results) for side in (d, d.reversed()))
+    return {d.versus: d for d in both_ways if d.model == model}
+
+
+def winner(results: Results) -> str | None:
+    """The first of several models, unless it fails to beat the baseline."""
+    verdict = results.verdict
+    if len(verdict.ranking) < 2 or (BASELINE in verdict.ranking and BASELINE not in verdict.beats):
+        return None
+    return verdict.ranking[0]
+
+
+def findings(results: Results) -> list[Finding]:
+    """Warnings before notes."""
+    return sorted(results.findings, key=lambda finding: finding.severity != "warning")

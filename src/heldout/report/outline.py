@@ -1,0 +1,55 @@
+"""Which tables a text report holds. The terminal, Markdown and LaTeX all follow this."""
+
+from dataclasses import replace
+
+from heldout.report import assessment, comparison, lookup
+from heldout.report.grid import Grid
+from heldout.results import Results
+
+_MOST_CLASSES_IN_A_MATRIX = 20
+
+
+def leading(results: Results, metrics: int) -> list[Grid]:
+    """The ranked table, unless there is nothing to rank and no training score to show."""
+    if len(results.models) == 1 and not results.training:
+        return []
+    return [comparison.ranking(results, lookup.short_set(results, metrics))]
+
+
+def details(results: Results) -> list[Grid]:
+    """The full assessment when there is one model, else only what was asked for by name."""
+    models = lookup.contenders(results)
+    per_class = lookup.per_class_metrics(results, short=True)
+    grids: list[Grid] = []
+    if len(models) == 1:
+        grids += _assessment(results, models[0])
+    if per_class and (len(models) == 1 or results.settings.metrics):
+        grids += [
+            _of(results, model, assessment.per_class(results, model, per_class)) for model in models
+        ]
+    if results.segments:
+        metrics = lookup.short_set(results, 1)
+        grids += [comparison.segments(results, metric) for metric in metrics]
+    return grids
+
+
+def _assessment(results: Results, model: str) -> list[Grid]:
+    metrics = lookup.overall_metrics(results)
+    if not results.settings.metrics:
+        usual = [*lookup.short_set(results, len(metrics)), "f1_weighted", "auc_macro"]
+        metrics = [m for m in metrics if m in usual or not m.endswith(("_macro", "_weighted"))]
+    grids = [
+        assessment.confusion(results, table)
+        for table in results.confusion
+        if table.model == model and len(results.classes) <= _MOST_CLASSES_IN_A_MATRIX
+    ]
+    grids += assessment.statistics(results, [model], metrics)
+    return [_of(results, model, grid) for grid in grids]
+
+
+def _of(results: Results, model: str, grid: Grid) -> Grid:
+    """`grid`, with a title that says whose it is where that is not evident."""
+    if len(results.models) == 1:
+        return grid
+    rows = " on the test rows" if results.validation else ""
+    return replace(grid, title=f"{grid.title}: {model}{rows}")
