@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from heldout.report import digits, lookup, wording
 from heldout.report.grid import Cell, Footnotes, Grid, from_columns
-from heldout.results import Difference, Estimate, Results
+from heldout.results import Difference, Results
 
 _OUTCOMES = {"better": "better", "worse": "worse", "undecided": "cannot be told apart"}
 
@@ -32,7 +32,7 @@ def ranking(results: Results, metrics: Sequence[str]) -> Grid:
         cells = notes.column(estimates.get((card.model, metric)) for card in cards)
         name = metric_name(results, metric)
         columns.append([name if columns[1:] else interval_heading(results, name, cells), *cells])
-    if training := _training(results, [card.model for card in cards], estimates):
+    if training := _training(results, [card.model for card in cards]):
         columns.append(training)
     if any(map(wording.size, cards)):
         name = Cell("size", explanation="Leaves, rules or coefficients: the mean over the splits.")
@@ -41,13 +41,11 @@ def ranking(results: Results, metrics: Sequence[str]) -> Grid:
     return from_columns(title, columns, notes.lines())
 
 
-def _training(
-    results: Results, models: Sequence[str], held_out: dict[tuple[str, str], Estimate]
-) -> list[Cell]:
+def _training(results: Results, models: Sequence[str]) -> list[Cell]:
     metric, training = results.verdict.metric, lookup.overall(results.training)
     if not any((model, metric) in training for model in models):
         return []
-    places = digits.decimals(e for e in held_out.values() if e.metric == metric)
+    places = lookup.places(results, metric)
     name = Cell(
         f"training {wording.label(results, metric)}",
         "optimistic",

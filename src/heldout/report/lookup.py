@@ -1,6 +1,7 @@
 """Questions that every kind of report asks of the results."""
 
 from heldout.predictions import BASELINE
+from heldout.report import digits
 from heldout.results import Difference, Estimate, Finding, Results
 
 _SHORT_SETS = {
@@ -72,6 +73,24 @@ def winner(results: Results) -> str | None:
     if len(verdict.ranking) < 2 or (BASELINE in verdict.ranking and BASELINE not in verdict.beats):
         return None
     return verdict.ranking[0]
+
+
+def places(results: Results, metric: str) -> int:
+    """The decimals of a metric in the ranked table, and so wherever it is quoted."""
+    peers = overall(ranked_estimates(results)).values()
+    return digits.decimals(estimate for estimate in peers if estimate.metric == metric)
+
+
+def positive_share(results: Results) -> float | None:
+    if results.positive is None:
+        return None
+    return results.class_counts[results.classes.index(results.positive)] / sum(results.class_counts)
+
+
+def threshold_rule(results: Results) -> str | None:
+    """The rule that picked the threshold; None when it was a number."""
+    rule = results.settings.threshold
+    return rule if isinstance(rule, str) and rule[:1].isalpha() else None
 
 
 def findings(results: Results) -> list[Finding]:

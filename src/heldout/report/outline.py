@@ -27,10 +27,12 @@ def details(results: Results) -> list[Grid]:
         grids += [
             _of(results, model, assessment.per_class(results, model, per_class)) for model in models
         ]
-    if results.segments:
-        metrics = lookup.short_set(results, 1)
-        grids += [comparison.segments(results, metric) for metric in metrics]
-    return grids
+    return grids + segments(results)
+
+
+def segments(results: Results) -> list[Grid]:
+    metrics = lookup.short_set(results, 1) if results.segments else []
+    return [comparison.segments(results, metric) for metric in metrics]
 
 
 def _assessment(results: Results, model: str) -> list[Grid]:

@@ -8,6 +8,10 @@ from heldout.report.text import listed, sentence
 from heldout.results import ConfusionTable, Estimate, ModelCard, Requirement, Results
 
 
+def title(results: Results) -> str:
+    return f"Predicting {results.target}" if results.target else "Model evaluation"
+
+
 def header(results: Results) -> list[str]:
     """The facts of the run, each a short phrase."""
     facts = [results.source, f"{results.n:,} rows", _target(results), results.scheme]
@@ -25,11 +29,8 @@ def _target(results: Results) -> str:
     name = f"{results.target}: " if results.target else ""
     if results.task == "regression":
         return f"{name}regression"
-    if results.positive is None:
+    if (share := lookup.positive_share(results)) is None:
         return f"{name}{len(results.classes):,} classes"
-    share = results.class_counts[results.classes.index(results.positive)] / sum(
-        results.class_counts
-    )
     against = "".join(f" against {c}" for c in results.classes if c != results.positive)
     return f"{name}{results.positive} (positive, {digits.percent(share)}){against}"
 
@@ -84,8 +85,7 @@ def _name(model: str) -> str:
 
 def _quoted(results: Results, estimate: Estimate, *, remark: str = "") -> str:
     """`AUC 0.91 (95% CI 0.87–0.94)`."""
-    peers = lookup.overall(lookup.ranked_estimates(results)).values()
-    places = digits.decimals(e for e in peers if e.metric == estimate.metric)
+    places = lookup.places(results, estimate.metric)
     value, interval = digits.value_and_interval(estimate, places)
     name = f"{'approximate ' * estimate.approximate}{interval_name(results)}"
     aside = "; ".join(filter(None, [interval and f"{name} {interval}", remark]))
@@ -197,7 +197,6 @@ def threshold(results: Results, table: ConfusionTable) -> str:
     if table.threshold is None:
         return ""
     text = f"Predicted {results.positive} when the score is at least {table.threshold:.6g}"
-    rule = results.settings.threshold
-    if isinstance(rule, str) and rule[:1].isalpha():
+    if rule := lookup.threshold_rule(results):
         text += f", which {rule} picks on all rows; no row was scored with a cut it helped to pick"
     return sentence(text)

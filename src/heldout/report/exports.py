@@ -1,0 +1,53 @@
+"""The text of a report file, by its extension."""
+
+import csv
+import json
+import re
+from collections.abc import Callable, Mapping
+from io import StringIO
+from math import isnan
+
+from heldout.report import latex, markdown, record
+from heldout.report.text import printable
+from heldout.results import Results
+
+# What a spreadsheet would run as a formula. A label such as -1 is only a number.
+_FORMULA = re.compile(r"\s*(?![-+]?\d+(\.\d+)?$)[-+=@\uff0b\uff0d\uff1d\uff20]")
+_COLUMNS = ("model", "metric", "class", "segment", "value", "low", "high", "method", "note")
+
+
+def _html(results: Results) -> str:
+    from heldout.report import html  # the other formats have no use for Jinja
+
+    return html.page(results)
+
+
+def _json(results: Results) -> str:
+    return json.dumps(record.to_dict(results), allow_nan=False, ensure_ascii=False, indent=1) + "\n"
+
+
+def _csv(results: Results) -> str:
+    """A row an estimate, with every digit."""
+    file = StringIO()
+    # Quoted text stays in one cell where a spreadsheet also splits at semicolons.
+    writer = csv.writer(file, lineterminator="\n", quoting=csv.QUOTE_NONNUMERIC)
+    file.write(",".join(_COLUMNS) + "\n")
+    for e in results.estimates:
+        names = map(_inert, (e.model, e.metric, e.class_, e.segment))
+        numbers = (None if isnan(value) else float(value) for value in (e.value, e.low, e.high))
+        writer.writerow([*names, *numbers, _inert(e.method), _inert(e.note)])
+    return file.getvalue()
+
+
+def _inert(text: str | None) -> str:
+    text = printable(text or "")
+    return f"'{text}" if _FORMULA.match(text) else text
+
+
+FORMATS: Mapping[str, Callable[[Results], str]] = {
+    ".html": _html,
+    ".json": _json,
+    ".csv": _csv,
+    ".md": markdown.document,
+    ".tex": latex.document,
+}

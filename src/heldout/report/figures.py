@@ -1,0 +1,120 @@
+"""Figures for a notebook or a paper."""
+
+import warnings
+from collections.abc import Sequence
+from io import BytesIO
+from typing import Any
+
+import matplotlib as mpl
+from matplotlib.artist import Artist
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+
+from heldout.errors import InputError
+from heldout.report import lookup, palette
+from heldout.report.plots import style
+from heldout.report.plots.catalogue import KINDS, WIDTH
+from heldout.results import Results
+
+_UNDATED: dict[str, dict[str, Any]] = {"svg": {"Date": None}, "pdf": {"CreationDate": None}}
+_LEGEND_CORNERS = {"roc": "lower right", "gains": "lower right", "calibration": "upper left"}
+_MOST_ENTRIES_INSIDE = 5
+_LONGEST_ENTRY_INSIDE = 22
+
+
+def kinds(results: Results) -> tuple[str, ...]:
+    """The figures that these results have."""
+    models = lookup.contenders(results)
+    return tuple(name for name, kind in KINDS.items() if kind.items(results, models))
+
+
+def draw(results: Results, kind: str, ax: Axes | None = None, *, model: str | None = None) -> Axes:
+    """Draws a figure on `ax`, or on new pyplot axes.
+
+    Without `model` it shows every model, or the best where there is room for only one.
+    """
+    models = _models(results, kind, model)
+    if ax is None:
+        from matplotlib import pyplot as plt
+
+        size = WIDTH, KINDS[kind].height(results, models) + 0.3
+        ax = plt.figure(figsize=size, layout="constrained").add_subplot()
+        return _draw(ax, results, kind, models, own_figure=True)
+    return _draw(ax, results, kind, models, own_figure=False)
+
+
+def render(results: Results, kind: str, format: str) -> bytes:
+    """A figure as the bytes of an `svg`, `pdf` or `png` file."""
+    models = _models(results, kind, None)
+    figure = Figure((WIDTH, KINDS[kind].height(results, models) + 0.3), layout="constrained")
+    _draw(figure.add_subplot(), results, kind, models, own_figure=True)
+    return saved(figure, format, salt=kind, dpi=300)
+
+
+def saved(figure: Figure, format: str, *, salt: str, dpi: int) -> bytes:
+    """The same bytes for the same figure, with text kept as text. `salt` varies the SVG's ids."""
+    file = BytesIO()
+    settings: Any = {"svg.fonttype": "none", "svg.hashsalt": salt, "pdf.fonttype": 42}
+    with mpl.rc_context(settings), warnings.catch_warnings():
+        if format == "svg":  # the reader's own fonts draw the letters
+            warnings.filterwarnings("ignore", "Glyph .* missing from")
+        figure.savefig(file, format=format, dpi=dpi, metadata=_UNDATED.get(format))
+    return file.getvalue()
+
+
+def _models(results: Results, kind: str, model: str | None) -> list[str]:
+    scored = lookup.scored_models(results)
+    if model is not None and model not in scored:
+        raise InputError(f"There is no model {model!r} to draw. Choose from: {', '.join(scored)}.")
+    models = lookup.contenders(results) if model is None else [model]
+    if kind not in KINDS or not KINDS[kind].items(results, models):
+        raise InputError(
+            f"These results have no {kind!r} figure. Choose from: {', '.join(kinds(results))}."
+        )
+    return models
+
+
+def subject(results: Results, kind: str, models: Sequence[str]) -> str | None:
+    """The model that a figure shows, when it has room for only one."""
+    by_class = results.task == "multiclass" and any(c.kind == kind for c in results.curves)
+    if KINDS[kind].one_model or by_class:
+        return next(model for model in models if KINDS[kind].items(results, [model]))
+    return None
+
+
+def legend_entries(ax: Axes) -> dict[str, Artist]:
+    """By name. Matplotlib's own list would drop a model whose name starts with an underscore."""
+    labelled = ((str(artist.get_label()), artist) for artist in (*ax.lines, *ax.patches))
+    return {name: artist for name, artist in labelled if name and not name.startswith("_child")}
+
+
+def _draw(ax: Axes, results: Results, kind: str, models: list[str], *, own_figure: bool) -> Axes:
+    KINDS[kind].draw(ax, results, models)
+    aside = subject(results, kind, models)
+    if aside is None and results.positive is not None:
+        aside = f"positive class {results.positive}"
+    title = style.wrapped(": ".join(filter(None, [KINDS[kind].title, aside])), 48)
+    style.literal([ax.set_title(title, loc="left", fontsize=10.5, color=palette.INK)])
+    if entries := legend_entries(ax):
+        _legend(ax, kind, entries, own_figure)
+    return ax
+
+
+def _legend(ax: Axes, kind: str, entries: dict[str, Artist], own_figure: bool) -> None:
+    """In an empty corner where there is one, and otherwise under the axes."""
+    longest = max(map(len, entries))
+    small = len(entries) <= _MOST_ENTRIES_INSIDE and longest <= _LONGEST_ENTRY_INSIDE
+    names = [style.wrapped(name, 48) for name in entries]
+    place: dict[str, Any] = {"loc": _LEGEND_CORNERS.get(kind, "best")}
+    if own_figure and not (small and kind in _LEGEND_CORNERS):
+        columns = max(1, min(3, 56 // (longest + 6)))
+        figure: Any = ax.figure
+        height = figure.get_figheight()
+        lines = sum(name.count("\n") + 1 for name in names)
+        figure.set_figheight(height + 0.2 * -(-lines // columns))
+        below = (0.5, -0.55 / (height - 0.9))
+        place = {"loc": "upper center", "bbox_to_anchor": below, "ncols": columns}
+    legend = ax.legend(entries.values(), [" "] * len(names), frameon=False, fontsize=8.5, **place)
+    for text, name in zip(legend.get_texts(), names, strict=True):
+        text.set_text(name)
+    style.literal(legend.get_texts())

@@ -1,0 +1,62 @@
+"""The results as GitHub-flavoured Markdown, fit for a pull-request comment."""
+
+import re
+from collections.abc import Iterator
+
+from heldout.report import comparison, lookup, outline, wording
+from heldout.report.grid import Cell, Grid
+from heldout.report.text import capitalised, printable
+from heldout.results import Results
+
+# An underscore inside a word is already plain text.
+_MARKUP = re.compile(r"[\\`*\[\]|~$#]|(?<![^\W_])_|_(?![^\W_])|^[-+=]|(?<=\d)[.)](?= )")
+# GitHub makes mentions, references, links and emoji of these even when they are escaped.
+_LINKED = re.compile(r"@(?=\w)|#(?=\d)|:(?=//|[\w+-]+:)|www(?=\.)", re.IGNORECASE)
+_WORD_JOINER = "&#8288;"
+_ENTITIES = str.maketrans({"&": "&amp;", "<": "&lt;", ">": "&gt;"})
+_MOST_ROWS = 60  # a comment holds 65,536 characters
+
+
+def document(results: Results) -> str:
+    return "\n\n".join(filter(None, _blocks(results))) + "\n"
+
+
+def _blocks(results: Results) -> Iterator[str]:
+    first, *others = map(escaped, wording.verdict(results))
+    yield f"### {escaped(wording.title(results))}"
+    yield escaped(" · ".join(wording.header(results)))
+    yield " ".join([f"**{first}**", *others])
+    yield from map(_table, outline.leading(results, 4))
+    yield "\n".join(f"- **{status}:** {escaped(text)}" for status, text in _messages(results))
+    yield from map(_table, outline.details(results))
+    if pairs := lookup.ranking_differences(results):
+        table = _table(comparison.differences(results, pairs))
+        yield f"<details><summary>Every pair</summary>\n\n{table}\n\n</details>"
+
+
+def _messages(results: Results) -> Iterator[tuple[str, str]]:
+    for judged in results.requirements:
+        yield capitalised(judged.status), wording.requirement(results, judged)
+    yield from (("Failed", f"{card.model}: {card.error}") for card in results.models if card.error)
+    for finding in lookup.findings(results):
+        yield capitalised(finding.severity), finding.message
+
+
+def escaped(text: str) -> str:
+    text = _MARKUP.sub(r"\\\g<0>", printable(text).strip().translate(_ENTITIES))
+    return _LINKED.sub(rf"\g<0>{_WORD_JOINER}", text)
+
+
+def _cell(cell: Cell) -> str:
+    text = escaped(cell.text)
+    return (f"**{text}**" if cell.strong and text else text) + cell.aside.replace("[", r"\[")
+
+
+def _table(grid: Grid) -> str:
+    rule = [":--"] * grid.names + ["--:"] * (len(grid.head) - grid.names)
+    rows = [map(_cell, grid.head), rule, *(map(_cell, row) for row in grid.rows[:_MOST_ROWS])]
+    table = "\n".join(f"| {' | '.join(row)} |" for row in rows)
+    notes = list(map(escaped, grid.notes))
+    if len(grid.rows) > _MOST_ROWS:
+        notes.append(f"The first {_MOST_ROWS} of {len(grid.rows):,} rows.")
+    return "\n\n".join([f"#### {escaped(capitalised(grid.title))}", table, *notes])

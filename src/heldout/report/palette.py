@@ -1,0 +1,42 @@
+"""Colours that colour-blind readers can tell apart. A model keeps its own throughout a report."""
+
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from heldout.predictions import BASELINE
+from heldout.results import Results
+
+INK = "#1c2430"
+MUTED = "#5b6675"
+GUIDE = "#8b95a3"
+GRID = "#e8ebef"
+DEEPEST_SHADE = 0.55  # of a heat map's colour, so that dark text stays legible on it
+
+# Okabe and Ito's colours without the yellow, then three of Paul Tol's muted ones.
+_COLOURS = (
+    *("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9"),
+    *("#332288", "#882255", "#999933"),
+)
+_SOLID_LINES = 6
+_DASHES = ("dashed", "dashdot", "dotted")
+
+
+class Pen(NamedTuple):
+    colour: str
+    dash: str = "solid"
+
+
+def pens(names: Iterable[str]) -> dict[str, Pen]:
+    """A pen for each name. Past the few colours that are safe together, lines are broken too."""
+    return {
+        name: Pen(
+            _COLOURS[index % len(_COLOURS)],
+            "solid" if index < _SOLID_LINES else _DASHES[index // _SOLID_LINES % 3 - 1],
+        )
+        for index, name in enumerate(names)
+    }
+
+
+def model_pens(results: Results) -> dict[str, Pen]:
+    names = (card.model for card in results.models if card.model != BASELINE)
+    return pens(names) | {BASELINE: Pen(GUIDE)}

@@ -1,0 +1,132 @@
+"""Every kind of figure: how to draw it, when it applies, and how much room it takes."""
+
+from collections.abc import Callable, Sequence, Sized
+from dataclasses import dataclass
+from typing import TypeAlias
+
+from matplotlib.axes import Axes
+
+from heldout.report.plots import curves, spread, style, whiskers
+from heldout.results import Results
+
+WIDTH = 4.8  # inches
+_HEIGHT = 4.0
+
+_Query: TypeAlias = Callable[[Results, Sequence[str]], Sized]
+
+
+@dataclass(frozen=True)
+class Kind:
+    title: str
+    caption: str  # how to read it
+    draw: Callable[[Axes, Results, Sequence[str]], None]
+    items: _Query  # what there is to draw of these models; empty when the kind does not apply
+    row_height: float = 0  # in inches, when each item has a row of its own
+    one_model: bool = False
+
+    def height(self, results: Results, models: Sequence[str]) -> float:
+        if not self.row_height:
+            return _HEIGHT
+        names = [*results.segments] if self.draw is whiskers.segments else results.verdict.ranking
+        lines = max((style.wrapped(name, 22).count("\n") + 1 for name in names), default=1)
+        return max(2, 0.8 + len(self.items(results, models)) * max(self.row_height, 0.18 * lines))
+
+
+def _curves(kind: str) -> _Query:
+    return lambda results, models: curves.of_kind(results, kind, models)
+
+
+KINDS = {
+    "estimates": Kind(
+        "Performance on new data",
+        "The dot is the estimate, and the line its interval. Lines that overlap can still hide a "
+        "real difference, because the models were scored on the same rows.",
+        whiskers.estimates,
+        lambda results, _: whiskers.ranked(results),
+        row_height=0.34,
+    ),
+    "differences": Kind(
+        "Distance from the first model",
+        "A filled dot is a real difference, after allowing for the number of comparisons. A hollow "
+        "one cannot be told from no difference with this data.",
+        whiskers.differences,
+        lambda results, _: whiskers.gaps(results),
+        row_height=0.34,
+    ),
+    "roc": Kind(
+        "ROC curve",
+        "Each point is one threshold. Nearer the top left is better; the area underneath is the "
+        "AUC, given in brackets. Tied scores make a diagonal step.",
+        curves.roc,
+        _curves("roc"),
+    ),
+    "precision_recall": Kind(
+        "Precision and recall",
+        "How many of the flagged rows are right, as more of the positives are found. Higher is "
+        "better; average precision is given in brackets.",
+        curves.precision_recall,
+        _curves("precision_recall"),
+    ),
+    "gains": Kind(
+        "Cumulative gains",
+        "How many of the positives are found by following up only the highest scores.",
+        curves.gains,
+        _curves("gains"),
+    ),
+    "calibration": Kind(
+        "Calibration curve",
+        "On the diagonal, a predicted 30% comes true 30% of the time. Below it the probabilities "
+        "are too high, and above it too low.",
+        curves.calibration,
+        _curves("calibration"),
+    ),
+    "scores": Kind(
+        "Distribution of scores",
+        "The scores of each true class. The less they overlap, the better the model separates them.",
+        spread.scores,
+        spread.histograms,
+        row_height=0.7,
+    ),
+    "decision": Kind(
+        "Decision curve",
+        "Find the risk at which you would act. A model is worth using there if its line is above "
+        "both treating all and treating none.",
+        curves.decision,
+        _curves("decision"),
+    ),
+    "confusion": Kind(
+        "Confusion matrix",
+        "Shaded by the share of each actual class. Right answers lie on the diagonal.",
+        spread.confusion,
+        lambda results, models: [table for table in results.confusion if table.model in models],
+        one_model=True,
+    ),
+    "predicted": Kind(
+        "Predicted against actual",
+        "Perfect predictions would lie on the diagonal.",
+        spread.predicted,
+        _curves("predicted"),
+        one_model=True,
+    ),
+    "residuals": Kind(
+        "Residuals",
+        "A curve means a missed pattern; a funnel means that errors grow with the prediction.",
+        spread.residuals,
+        _curves("predicted"),
+        one_model=True,
+    ),
+    "segments": Kind(
+        "Performance by segment",
+        "The leading models in the largest segments. A small segment has a wide interval.",
+        whiskers.segments,
+        whiskers.by_segment,
+        row_height=0.62,
+    ),
+    "size": Kind(
+        "Performance against size",
+        "Further left is easier for a person to read. A small model that scores about as well is "
+        "often the better choice.",
+        whiskers.size,
+        lambda results, _: whiskers.sized(results),
+    ),
+}

@@ -1,0 +1,91 @@
+"""The look that the figures share, set on the axes so that users' own settings stay as they are."""
+
+import textwrap
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import cache
+
+from matplotlib import font_manager
+from matplotlib.axes import Axes
+from matplotlib.axis import Axis
+from matplotlib.text import Text
+from matplotlib.ticker import MaxNLocator
+from rich.cells import cell_len
+
+from heldout.report.palette import GRID, GUIDE, INK, MUTED
+from heldout.report.text import capitalised, printable
+
+SMALL = 9
+GUIDE_LINE = {"color": GUIDE, "linewidth": 1, "linestyle": (0, (4, 3)), "zorder": 1.5}
+_FONT = "DejaVu Sans"  # comes with Matplotlib
+_MOST_LINES = 4
+
+
+def frame(ax: Axes, x: str, y: str = "") -> None:
+    """Light axes with their titles. The grid runs across each axis that has one."""
+    ax.spines[["top", "right", "left"]].set_visible(False)
+    ax.spines["bottom"].set_color(GUIDE)
+    ax.tick_params(length=0, pad=5, labelsize=SMALL, labelcolor=MUTED)
+    ax.set_axisbelow(True)
+    for axis, title in ((ax.xaxis, x), (ax.yaxis, y)):
+        axis.set_major_locator(MaxNLocator(5, steps=[1, 2, 2.5, 5, 10]))
+        if title:
+            text = wrapped(capitalised(title), 52)
+            literal([axis.set_label_text(text, color=INK, fontsize=SMALL + 0.5)])
+            axis.labelpad = 7
+            axis.grid(True, color=GRID, linewidth=0.8)
+
+
+def unit_square(ax: Axes) -> None:
+    """Both axes from 0 to 1, with room for a line along an edge."""
+    ax.set(xlim=(-0.015, 1.015), ylim=(-0.015, 1.015))
+    for axis in (ax.xaxis, ax.yaxis):
+        axis.set_ticks([0, 0.2, 0.4, 0.6, 0.8, 1])
+
+
+def name_ticks(axis: Axis, names: Sequence[str], width: int = 22) -> None:
+    """Users' names at 0, 1, 2 and so on."""
+    axis.set_ticks(range(len(names)), [wrapped(name, width) for name in names])
+    axis.set_tick_params(labelcolor=INK)
+    literal(axis.get_majorticklabels())
+
+
+def name_rows(ax: Axes, names: Sequence[str]) -> None:
+    """A row for each name, from the top."""
+    name_ticks(ax.yaxis, names)
+    ax.set_ylim(len(names) - 0.4, -0.6)
+
+
+def wrapped(name: str, width: int) -> str:
+    """`name` in lines of about `width` Latin letters. A very long one loses its middle."""
+    name = printable(name)
+    letters = max(1, width * len(name) // max(cell_len(name), 1))
+    lines = textwrap.wrap(name, letters)
+    if len(lines) > _MOST_LINES:
+        lines = [*lines[: _MOST_LINES - 1], f"…{name[1 - letters :]}"]
+    return "\n".join(lines)
+
+
+def literal(texts: Iterable[Text]) -> None:
+    """Keeps `$` from starting a formula, and adds fonts for letters that the usual one lacks."""
+    for text in texts:
+        text.set_parse_math(False)
+        text.set_usetex(False)
+        if foreign := [letter for letter in text.get_text() if not letter.isascii()]:
+            fonts = dict.fromkeys([*text.get_fontfamily(), *map(_font_with, foreign)])
+            text.set_fontfamily(list(fonts))
+
+
+@cache
+def _font_with(letter: str) -> str:
+    return next((name for name, letters in _fonts() if letters(ord(letter))), _FONT)
+
+
+def _fonts() -> Iterator[tuple[str, Callable[[int], int]]]:
+    """Each installed upright font and its lookup of a character, sans-serif ones first."""
+    upright = {
+        font.name: font.fname
+        for font in font_manager.fontManager.ttflist
+        if (font.style, font.weight) == ("normal", 400) and not font.name.startswith("Last Resort")
+    }
+    for name in sorted(upright, key=lambda name: (name != _FONT, "Sans" not in name, name)):
+        yield name, font_manager.get_font(upright[name]).get_char_index
