@@ -72,8 +72,8 @@ def value_and_interval(
 
 
 def _misleads(item: Ranged, places: int) -> bool:
-    """Would rounding close the interval, or make a nearly perfect score look perfect?"""
-    if item.low < item.high and round(item.low, places) == round(item.high, places):
+    """Would rounding swamp the interval, or make a nearly perfect score look perfect?"""
+    if 0 < item.high - item.low < 1.5 * 10.0**-places:
         return True
     return places < _MOST_DECIMALS and item.value < 1 and round(item.value, places) == 1
 

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
-from math import isfinite
 
 from heldout.report import digits
 from heldout.results import Estimate
@@ -50,12 +49,7 @@ class Footnotes:
     def cell(self, estimate: Estimate | None, places: int | None = None) -> Cell:
         if estimate is None:
             return Cell()
-        note = estimate.note
-        if estimate.approximate:
-            note = f"Approximate interval: {note or 'it may not hold its level here'}"
-        elif note and not isfinite(estimate.value):
-            note = f"{'Infinite' if abs(estimate.value) > 0 else 'Undefined'}: {note}"
-        return Cell(*digits.value_and_interval(estimate, places), mark=self.mark(note))
+        return Cell(*digits.value_and_interval(estimate, places), mark=self.mark(estimate.note))
 
     def column(self, estimates: Iterable[Estimate | None]) -> list[Cell]:
         """Cells with the same number of decimals."""

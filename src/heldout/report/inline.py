@@ -60,7 +60,8 @@ def picture(results: Results, name: str, models: Sequence[str]) -> Picture | Non
     height = KINDS["estimates" if name == "differences" else name].height(results, models)
     if name == "scores":
         height = max(height, KINDS["calibration"].height(results, models))
-    figure = Figure((WIDTH, height), dpi=_POINTS_AN_INCH, layout="none", frameon=False)
+    figure = Figure((WIDTH, height), dpi=_POINTS_AN_INCH, frameon=False)
+    figure.set_layout_engine("none")
     ax = figure.add_axes((0, 0, 1, 1), facecolor="none")
     kind.draw(ax, results, models)
     _leave_margins(ax, height)

@@ -95,7 +95,7 @@ def _quoted(results: Results, estimate: Estimate, *, remark: str = "") -> str:
 def _score(results: Results, model: str) -> str:
     estimate = lookup.overall(lookup.ranked_estimates(results))[model, results.verdict.metric]
     reading = results.verdict.reading if model != BASELINE else None
-    if reading and " than " not in reading and "chance" not in reading:
+    if reading and " than " not in reading:
         reading += " discrimination"
     if reading and results.verdict.metric != "auc":
         reading = f"by AUC, {reading}"

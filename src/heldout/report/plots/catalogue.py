@@ -82,7 +82,7 @@ KINDS = {
     ),
     "scores": Kind(
         "Distribution of scores",
-        "The scores of each true class. The less they overlap, the better the model separates them.",
+        "The scores of each true class. The less they overlap, the better they are told apart.",
         spread.scores,
         spread.histograms,
         row_height=0.7,
