@@ -1,1 +1,6 @@
-"""Fits learners on splits and collects their predictions."""
+"""From a data set to predictions: split, prepare the columns, fit and predict."""
+
+from heldout.engine.choosing import choose_scheme
+from heldout.engine.resampling import resample
+
+__all__ = ["choose_scheme", "resample"]

@@ -1,0 +1,96 @@
+"""From the fits of every learner on every split to the table of predictions."""
+
+import re
+from collections.abc import Mapping, Sequence
+from statistics import fmean
+
+import numpy as np
+
+from heldout.engine.fitting import Fit, Task
+from heldout.engine.table import Table
+from heldout.predictions import Entries, Output
+from heldout.results import Finding, ModelCard
+
+_MOST_WARNINGS = 3
+
+Fits = Mapping[int, Fit]  # one learner's, by the index of the task
+
+
+def first_failure(fits: Fits) -> int | None:
+    return min((index for index, fit in fits.items() if fit.error), default=None)
+
+
+def entries(role: str, tasks: Sequence[Task], fits: Mapping[str, Fits], table: Table) -> Entries:
+    """The predictions in one role, of the learners that never failed."""
+    size, positive = table.size, table.target.positive
+    rows = [task.rows_by_role(size)[role] for task in tasks]
+    outputs = {
+        name: _joined(
+            [own[task.index].outputs[role] for task in tasks], _has_all_scores(own), positive
+        )
+        for name, own in fits.items()
+        if first_failure(own) is None
+    }
+    row = np.concatenate(rows)
+    if len(tasks) > 1:
+        split = np.repeat(np.arange(len(tasks), dtype=np.int32), [len(part) for part in rows])
+        return Entries(outputs, row, split)
+    return Entries(outputs, None if np.array_equal(row, np.arange(size)) else row)
+
+
+def _has_all_scores(fits: Fits) -> bool:
+    """Whether every fit gave scores of one kind. A search may pick unlike models."""
+    outputs = [output for fit in fits.values() for output in fit.outputs.values()]
+    one_kind = len({output.is_probability for output in outputs}) == 1
+    return one_kind and all(output.scores is not None for output in outputs)
+
+
+def _joined(outputs: Sequence[Output], scored: bool, positive: int | None) -> Output:
+    given = [output.labels for output in outputs if output.labels is not None]
+    labels = np.concatenate(given) if given else None
+    if not scored:
+        return Output(labels=labels)
+    scores = np.concatenate([output.scores for output in outputs if output.scores is not None])
+    probable = outputs[0].is_probability
+    if probable and labels is not None:
+        implied = (
+            scores.argmax(axis=1)
+            if positive is None
+            else np.where(scores >= 0.5, positive, 1 - positive)
+        )
+        labels = None if np.array_equal(implied, labels) else labels
+    return Output(scores, labels, probable)
+
+
+def card(name: str, fits: Fits, splits: int) -> ModelCard:
+    """Fits from index `splits` on are of the final model, which counts only for its text."""
+    failure = first_failure(fits)
+    if failure is not None:
+        return ModelCard(name, error=fits[failure].error)
+    resampled, final = [fits[index] for index in range(splits)], fits[max(fits)]
+    sizes = [
+        fit.size for fit in resampled if fit.size is not None and fit.size_unit == final.size_unit
+    ]
+    seconds = sum(fit.seconds for fit in resampled)
+    if not sizes:
+        return ModelCard(name, text=final.text, fit_seconds=seconds)
+    return ModelCard(name, fmean(sizes), final.size_unit, final.text, seconds)
+
+
+def learner_findings(name: str, fits: Fits, splits: int, hint: str) -> list[Finding]:
+    """A learner's failure, or else its warnings, each kind once."""
+    failure = first_failure(fits)
+    if failure is not None:
+        where = f"split {failure + 1} of {splits}" if failure < splits else "all the rows"
+        error = str(fits[failure].error).rstrip(".")
+        message = f"{name} failed on {where} and is left out of the ranking: {error}. {hint}"
+        return [Finding("learner_failed", message)]
+    kinds: dict[str, tuple[str, set[int]]] = {}
+    for index in sorted(fits):
+        for warning in fits[index].warnings:
+            kind = re.sub(r"[-+]?\d[\d.e+-]*", "", warning)[:100]
+            kinds.setdefault(kind, (warning, set()))[1].add(index)
+    return [
+        Finding("learner_warning", f"{name} warned in {len(seen)} of {len(fits)} fits: {warning}")
+        for warning, seen in list(kinds.values())[:_MOST_WARNINGS]
+    ]

@@ -1,0 +1,128 @@
+"""Findings about the splits and about what the learners were given."""
+
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+
+from heldout.dataset import Dataset
+from heldout.engine.fitting import Job
+from heldout.engine.leakage import duplicated_rows, telling_features
+from heldout.engine.preparation import level_limit
+from heldout.engine.table import Table
+from heldout.engine.tuning import setting_to_tune
+from heldout.learners.inputs import Matrix
+from heldout.results import Finding
+from heldout.schemes.given import Plan
+
+_MOST_NAMED = 5
+
+
+def check_run(dataset: Dataset, job: Job, plan: Plan) -> Iterator[Finding]:
+    table = job.table
+    yield from telling_features(table)
+    yield from duplicated_rows(table, plan.splits)
+    if plan.kind == "external":
+        yield from _new_in_test_rows(table, table.size - dataset.external_rows)
+    elif table.target.classes:
+        yield from _rare_classes(table, plan)
+    if plan.kind == "time" and table.group is not None:
+        message = (
+            f"Earlier rows of a tested {dataset.rows.group_name or 'group'} were left out of "
+            "training, so the figures are for new groups. For the future of known groups, pass "
+            "--group none."
+        )
+        yield Finding("groups_kept_apart", message, "note")
+    yield from _learner_notes(job)
+
+
+def _rare_classes(table: Table, plan: Plan) -> Iterator[Finding]:
+    """Classes that some model never saw, or that over a quarter of the test parts lack."""
+    count = len(table.target.classes)
+    totals = np.bincount(table.truth, minlength=count)
+    untested, untrained = np.zeros(count), np.zeros(count, dtype=bool)
+    for split in plan.splits:
+        tested = np.bincount(table.truth[split.test], minlength=count)
+        untested += tested == 0
+        if split.train is None:
+            untrained |= tested == totals
+        else:
+            untrained |= np.bincount(table.truth[split.train], minlength=count) == 0
+    # Leaving one row or group out never means to test every class each time.
+    units = table.size if table.group is None else int(table.group.max()) + 1
+    one_at_a_time = plan.kind == "loo" or (plan.kind == "cv" and len(plan.splits) == units)
+    seldom = (untested > len(plan.splits) / 4) & (not one_at_a_time)
+    rare = np.flatnonzero((seldom | untrained) & (totals > 0))
+    if len(rare):
+        names = [f"{table.target.classes[code]} ({_rows(totals[code])})" for code in rare]
+        effect = (
+            "some models never saw it, and give it probability 0"
+            if untrained[rare].any()
+            else "many test parts lack it, so its figures are rough"
+        )
+        message = (
+            f"Too rare for these splits: class {_listed(names)}; {effect}. Merge it with another "
+            "class, collect more rows, or use fewer --folds."
+        )
+        yield Finding("rare_class", message)
+
+
+def _new_in_test_rows(table: Table, known: int) -> Iterator[Finding]:
+    if classes := table.target.classes:
+        new = np.setdiff1d(table.truth[known:], table.truth[:known])
+        if len(new):
+            rows = _rows(np.isin(table.truth[known:], new).sum())
+            message = (
+                f"The test data has classes that the training data lacks, in {rows}: "
+                f"{_listed([classes[code] for code in new])}. No model can predict them, so they "
+                "count as errors. Check their spelling, or add training rows."
+            )
+            yield Finding("unseen_class", message)
+    columns = []
+    for category in table.categories:
+        new = np.setdiff1d(category.codes[known:], category.codes[:known])
+        new = new[new < len(category.levels)]
+        if len(new):
+            rows = _rows(np.isin(category.codes[known:], new).sum())
+            columns.append(
+                f"{category.name} ({_listed([category.levels[c] for c in new])}; {rows})"
+            )
+    if columns:
+        message = (
+            f"The test data has categories that the training data lacks: {_listed(columns)}. "
+            "The models know nothing of them. Check that both tables spell them alike."
+        )
+        yield Finding("unseen_category", message)
+
+
+def _learner_notes(job: Job) -> Iterator[Finding]:
+    table, learners = job.table, job.learners.values()
+    unweighted = [learner.name for learner in learners if not learner.weight_argument]
+    if table.weight is not None and unweighted:
+        message = (
+            f"Fitted without the weights, which it cannot take: {_listed(unweighted)}. "
+            "The scores are weighted all the same."
+        )
+        yield Finding("weights_unused", message, "note")
+    limit = level_limit(table)
+    crowded = [category.name for category in table.categories if len(category.levels) > limit]
+    if crowded and any(isinstance(learner.form, Matrix) for learner in learners):
+        message = (
+            f"Learners that need numbers see the {limit} commonest levels of {_listed(crowded)}, "
+            "and the rest as one. For another encoding, pass a pipeline."
+        )
+        yield Finding("levels_pooled", message, "note")
+    if job.tune and not any(map(setting_to_tune, learners)):
+        message = (
+            "--tune changed nothing, since none of these learners has a setting left for it to "
+            "pick. To tune your own estimator, wrap it in GridSearchCV."
+        )
+        yield Finding("nothing_to_tune", message)
+
+
+def _rows(count: int | np.integer) -> str:
+    return f"{count:,} row{'s' * int(count != 1)}"
+
+
+def _listed(names: Sequence[str]) -> str:
+    more = len(names) - _MOST_NAMED
+    return ", ".join(names[:_MOST_NAMED]) + f" and {more:,} more" * (more > 0)

@@ -1,0 +1,118 @@
+"""The unit of work: fit some learners on one split, and report what they predicted."""
+
+import time
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+import numpy as np
+import sklearn
+
+from heldout.engine import tuning
+from heldout.engine.isolation import in_brief, isolated, listen
+from heldout.engine.lineup import Learner
+from heldout.engine.models import Model, fit_model
+from heldout.engine.preparation import Preparation
+from heldout.engine.table import Table
+from heldout.learners.reading import size_of, text_of
+from heldout.predictions import Output
+from heldout.schemes.base import Split
+from heldout.vectors import Ints
+
+
+@dataclass(frozen=True)
+class Task:
+    """Some learners on one split. The final task's models are the ones put into words."""
+
+    index: int
+    split: Split
+    learners: tuple[str, ...]
+    on_training: bool = False  # also predict the training rows
+    final: bool = False
+
+    def rows_by_role(self, size: int) -> dict[str, Ints]:
+        split = self.split
+        training = np.unique(split.training(size)) if self.on_training else None
+        roles = {"test": split.test, "validation": split.validation, "training": training}
+        return {role: rows for role, rows in roles.items() if rows is not None and len(rows)}
+
+
+@dataclass(frozen=True)
+class Fit:
+    """What came of one learner on one split."""
+
+    outputs: Mapping[str, Output] = field(default_factory=dict)  # by role
+    seconds: float = 0.0
+    size: float | None = None
+    size_unit: Any = None
+    text: str | None = None
+    warnings: Sequence[str] = ()
+    error: str | None = None
+
+
+Results = list[tuple[int, str, Fit]]  # the task's index, the learner's name, and the fit
+
+
+@dataclass(frozen=True)
+class Job:
+    """All that the tasks of a run share."""
+
+    table: Table
+    learners: Mapping[str, Learner]
+    seed: int
+    tune: bool
+    in_order: bool  # the scheme follows time, and so must inner splits
+
+    def run(self, task: Task) -> Results:
+        """Call this inside `isolated`."""
+        preparation = Preparation(self.table, task.split.training(self.table.size))
+        folds = tuning.inner_folds(preparation, self.seed, self.in_order) if self.tune else []
+        roles = task.rows_by_role(self.table.size)
+        results = []
+        for name in task.learners:
+            learner, heard = self.learners[name], listen()
+            unchecked = learner.is_stock
+            try:
+                with sklearn.config_context(skip_parameter_validation=unchecked):
+                    fit = self._fit(learner, preparation, folds, roles, task.final)
+            except Exception as error:  # a learner may raise anything, and the others must finish
+                fit = Fit(error=f"{type(error).__name__}: {in_brief(error)}")
+            results.append((task.index, name, replace(fit, warnings=tuple(dict.fromkeys(heard)))))
+        return results
+
+    def _fit(
+        self,
+        learner: Learner,
+        preparation: Preparation,
+        folds: tuning.InnerFolds,
+        roles: Mapping[str, Ints],
+        final: bool,
+    ) -> Fit:
+        started = time.perf_counter()
+        tuned = tuning.best_setting(learner, folds, self.seed)
+        model = fit_model(learner, preparation, seed=self.seed, in_order=self.in_order, tuned=tuned)
+        seconds = time.perf_counter() - started
+        outputs = {role: self._compact(model.output(rows)) for role, rows in roles.items()}
+        text = self._text(model, tuned) if final else None
+        return Fit(outputs, seconds, *size_of(model.estimator), text)
+
+    def _compact(self, output: Output) -> Output:
+        positive = self.table.target.positive
+        if positive is None or output.scores is None:
+            return output
+        return replace(output, scores=output.scores[:, positive].copy())
+
+    def _text(self, model: Model, tuned: Mapping[str, Any]) -> str | None:
+        terms = model.preparation.terms(model.learner.form)
+        text = text_of(model.estimator, terms, self.table.target, model.labels)
+        picked = [
+            f"Tuning picked {name}={value if isinstance(value, str) else format(value, '.3g')}."
+            for name, value in tuned.items()
+        ]
+        return "\n".join(filter(None, [text, *picked])) or None
+
+
+def run_batch(job: Job, tasks: Sequence[Task]) -> Results:
+    """What a worker is asked to do."""
+    with isolated():
+        return [result for task in tasks for result in job.run(task)]

@@ -1,0 +1,63 @@
+"""The surroundings of a fit, the same in the user's process as on any worker."""
+
+import threading
+import warnings
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from typing import Any
+
+import joblib
+import sklearn
+from threadpoolctl import ThreadpoolController
+
+_heard = threading.local()
+_lock = threading.Lock()
+_process_wide = ExitStack()
+_threads_inside = 0
+
+
+@contextmanager
+def isolated() -> Iterator[None]:
+    """One thread a fit, so that cores are not oversubscribed and no number depends on `--jobs`.
+
+    Warning filters and BLAS limits belong to the process, while a Dask worker has several threads:
+    the first thread in sets them, and the last one out restores them.
+    """
+    global _threads_inside
+    pools = ThreadpoolController()
+    with _lock:
+        if not _threads_inside:
+            _process_wide.enter_context(pools.limit(limits=1, user_api="blas"))
+            _process_wide.enter_context(warnings.catch_warnings(action="always"))
+            warnings.showwarning = _record
+        _threads_inside += 1
+    try:
+        with (
+            pools.select(user_api="openmp").limit(limits=1),
+            joblib.parallel_config(backend="sequential"),
+            sklearn.config_context(enable_metadata_routing=False),
+        ):
+            yield
+    finally:
+        with _lock:
+            _threads_inside -= 1
+            if not _threads_inside:
+                _process_wide.close()
+
+
+def listen() -> list[str]:
+    """A list that collects this thread's warnings from now on, inside `isolated`."""
+    messages: list[str] = []
+    _heard.messages = messages
+    return messages
+
+
+def _record(message: Warning | str, category: type[Warning], *where: Any, **more: Any) -> None:
+    if hasattr(_heard, "messages") and not issubclass(category, ResourceWarning):
+        _heard.messages.append(f"{category.__name__}: {in_brief(message)}")
+
+
+def in_brief(message: object, limit: int = 300) -> str:
+    """One line of a message that may run to paragraphs."""
+    text = " ".join(str(message).split())
+    return text if len(text) <= limit else text[: limit - 1] + "…"

@@ -1,0 +1,130 @@
+"""Fitting one learner on one set of training rows, and asking the model for predictions."""
+
+import copy
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from sklearn.dummy import DummyClassifier, DummyRegressor
+
+from heldout.engine.labelling import codes_from, labels_for
+from heldout.engine.lineup import Learner
+from heldout.engine.nesting import nest
+from heldout.engine.preparation import Preparation
+from heldout.learners.catalogue import BUILTINS, Training
+from heldout.predictions import Output
+from heldout.vectors import Array, Floats, Ints
+
+
+@dataclass(frozen=True)
+class Model:
+    """A fitted estimator. `labels` holds what it calls each class, and is empty for regression."""
+
+    learner: Learner
+    estimator: Any
+    preparation: Preparation
+    labels: Array
+
+    def output(self, rows: Ints) -> Output:
+        """Scores with a column for every class, and labels unless they follow from the scores."""
+        estimator = self.estimator
+        if not len(self.labels):
+            return Output(_finite(self._ask("predict", rows), len(rows)).reshape(len(rows)))
+        probable = hasattr(estimator, "predict_proba")
+        labels = scores = None
+        if not (probable and self.learner.is_stock):
+            labels = codes_from(self._ask("predict", rows), self.labels).reshape(len(rows))
+        if probable:
+            scores = self._probabilities(rows)
+        elif hasattr(estimator, "decision_function"):
+            scores = self._margins(rows)
+        return Output(scores, labels, probable)
+
+    def _ask(self, method: str, rows: Ints) -> Any:
+        return getattr(self.estimator, method)(self.preparation.columns(self.learner.form, rows))
+
+    def _known_classes(self) -> Ints:
+        known = getattr(self.estimator, "classes_", None)
+        if known is None:
+            known = np.unique(self.labels[self.preparation.table.truth[self.preparation.train]])
+        return codes_from(known, self.labels)
+
+    def _probabilities(self, rows: Ints) -> Floats:
+        given = _finite(self._ask("predict_proba", rows), len(rows))
+        if given.min() < -1e-6 or np.abs(given.sum(axis=1) - 1).max() > 1e-3:
+            raise ValueError("its probabilities are negative or do not sum to 1")
+        scores = np.zeros((len(rows), len(self.labels)))
+        scores[:, self._known_classes()] = given.clip(0, 1)
+        return scores
+
+    def _margins(self, rows: Ints) -> Floats | None:
+        """None unless there is one for every class: a margin has no value that means never."""
+        given, known = (
+            _finite(self._ask("decision_function", rows), len(rows)),
+            self._known_classes(),
+        )
+        if given.shape[1] == 1:
+            given = np.hstack([-given, given])
+        elif getattr(self.estimator, "decision_function_shape", None) == "ovo":
+            return None
+        complete = given.shape[1] == len(known) == len(self.labels)
+        return given[:, np.argsort(known)] if complete else None
+
+
+def training_facts(learner: Learner, preparation: Preparation, width: int = 0) -> Training:
+    table, train = preparation.table, preparation.train
+    weight = None if table.weight is None else table.weight[train]
+    if weight is not None and learner.builtin:
+        weight = weight / weight.mean()  # or their unit would set the strength of a penalty
+    numeric = preparation.numeric_width(learner.form)
+    return Training(table.truth[train], weight, numeric, width, learner.settings)
+
+
+def fit_model(
+    learner: Learner,
+    preparation: Preparation,
+    *,
+    seed: int,
+    in_order: bool,
+    tuned: Mapping[str, Any],
+) -> Model:
+    table, train = preparation.table, preparation.train
+    columns = preparation.columns(learner.form, train)
+    training = training_facts(learner, preparation, columns.shape[1])
+    weight_argument = learner.weight_argument
+    if learner.builtin is None:
+        estimator = copy.deepcopy(learner.estimator)
+        nest(estimator, table, train, in_order, seed)
+    elif learner.form != "nothing" and not (training.width and np.ptp(training.truth)):
+        # One class, or no column that varies: all there is to learn is what the baseline learns.
+        estimator = DummyClassifier() if table.target.classes else DummyRegressor()
+        weight_argument = "sample_weight"
+    else:
+        estimator = _configured(learner, training, tuned)
+    labels, y = np.empty(0), training.truth
+    if table.target.classes:
+        labels = labels_for(learner.labelling, table.target, training.truth)
+        y = labels[training.truth]
+    weighted = training.weight is not None and weight_argument
+    estimator.fit(columns, y, **({str(weight_argument): training.weight} if weighted else {}))
+    if np.isnan(getattr(estimator, "best_score_", 0.0)):
+        raise ValueError("its search could not score any of the candidates")
+    return Model(learner, estimator, preparation, labels)
+
+
+def _configured(learner: Learner, training: Training, tuned: Mapping[str, Any]) -> Any:
+    defaults = BUILTINS[str(learner.builtin)].defaults(training)
+    # As clone and set_params would, without their inspection of the class in every split.
+    estimator = copy.copy(learner.estimator)
+    vars(estimator).update({**defaults, **learner.settings, **tuned})
+    return estimator
+
+
+def _finite(said: Any, rows: int) -> Floats:
+    values = np.asarray(said, dtype=np.float64)
+    if len(values) != rows:
+        raise ValueError(f"it gave {len(values):,} predictions for {rows:,} rows")
+    if not np.isfinite(values).all():
+        raise ValueError("some of its predictions are missing or infinite")
+    return values.reshape(rows, -1)

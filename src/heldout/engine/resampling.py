@@ -1,0 +1,165 @@
+"""One run: plan the splits, fit every learner on each, and gather the predictions."""
+
+import os
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
+from numbers import Integral
+from typing import Any
+
+import numpy as np
+
+from heldout.dataset import Dataset
+from heldout.engine import assembly
+from heldout.engine.cache import Cache
+from heldout.engine.checks import check_run
+from heldout.engine.choosing import Choice, choose_scheme
+from heldout.engine.fitting import Fit, Job, Results, Task
+from heldout.engine.lineup import Learner, line_up
+from heldout.engine.planning import make_plan
+from heldout.engine.running import run_tasks
+from heldout.engine.table import Table
+from heldout.errors import InputError
+from heldout.predictions import Design, Entries, Predictions
+from heldout.schemes import Bootstrap
+from heldout.schemes.base import Split
+from heldout.schemes.given import Plan
+
+Progress = Callable[[int, int], None]
+
+
+def resample(
+    dataset: Dataset,
+    learners: Any = None,
+    scheme: Any = None,
+    *,
+    seed: int = 0,
+    tune: bool = False,
+    jobs: int | None = None,
+    cluster: Any = None,
+    cache: str | os.PathLike[str] | None = None,
+    progress: Progress | None = None,
+) -> Predictions:
+    """Predict held-out rows with every learner, on the same splits.
+
+    `scheme` is what `choose_scheme` takes or returns. `progress` is told the fits done and due.
+    """
+    _check_options(seed, jobs)
+    choice = scheme if isinstance(scheme, Choice) else choose_scheme(dataset, scheme)
+    table = Table.of(dataset)
+    lineup, notes = line_up(learners, table, seed)
+    plan = make_plan(dataset, choice.scheme, seed)
+    estimator = choice.scheme.estimator if isinstance(choice.scheme, Bootstrap) else None
+    by_name = {learner.name: learner for learner in lineup}
+    job = Job(_only_needed(table, lineup), by_name, seed, tune, plan.kind == "time")
+    tasks = _tasks(plan, tuple(by_name), in_bag=estimator == "optimism")
+    fits = _fit_all(job, tasks, jobs, cluster, cache, progress)
+
+    count = len(plan.splits)
+    resampled = tasks[:count]
+    findings = [*dataset.findings, *choice.findings, *notes, *check_run(dataset, job, plan)]
+    for name, own in fits.items():
+        findings += assembly.learner_findings(name, own, count, _hint(by_name[name], table))
+    validated = plan.splits[0].validation is not None
+    return Predictions(
+        dataset.target,
+        dataset.rows,
+        test=assembly.entries("test", resampled, fits, table),
+        validation=assembly.entries("validation", resampled, fits, table) if validated else None,
+        apparent=assembly.entries("training", tasks[-1:], fits, table),
+        in_bag=_in_bag(resampled, fits, table) if estimator == "optimism" else None,
+        design=Design(
+            plan.kind,
+            plan.description + ", tuned inside each split" * tune,
+            tuple(split.repeat for split in plan.splits),
+            tuple(split.training_size(table.size) for split in plan.splits),
+            estimator,
+            seed,
+        ),
+        models=tuple(assembly.card(name, own, count) for name, own in fits.items()),
+        findings=tuple(findings),
+        source=dataset.source,
+    )
+
+
+def _check_options(seed: object, jobs: object) -> None:
+    if not isinstance(seed, Integral) or not 0 <= int(seed) < 2**32:
+        raise InputError(f"--seed must be a whole number from 0 to {2**32 - 1}, not {seed!r}.")
+    if jobs is not None and (not isinstance(jobs, Integral) or jobs == 0):
+        raise InputError(f"--jobs must be a number of workers, or -1 for all cores, not {jobs!r}.")
+
+
+def _only_needed(table: Table, learners: Sequence[Learner]) -> Table:
+    """Spare the workers the frames that no learner takes."""
+    unused = {"features", "original"} - {learner.form for learner in learners}
+    return replace(table, **dict.fromkeys(unused))  # type: ignore[arg-type]
+
+
+def _tasks(plan: Plan, names: tuple[str, ...], *, in_bag: bool) -> list[Task]:
+    """A task for each split, then the final model. External validation tests that very model."""
+    if plan.kind == "external":
+        return [Task(0, plan.splits[0], names, on_training=True, final=True)]
+    tasks = [Task(index, split, names, in_bag) for index, split in enumerate(plan.splits)]
+    everything = Split(test=np.empty(0, dtype=np.intp))
+    return [*tasks, Task(len(tasks), everything, names, on_training=True, final=True)]
+
+
+def _fit_all(
+    job: Job,
+    tasks: list[Task],
+    jobs: int | None,
+    cluster: Any,
+    folder: str | os.PathLike[str] | None,
+    progress: Progress | None,
+) -> dict[str, dict[int, Fit]]:
+    fits: dict[str, dict[int, Fit]] = {name: {} for name in job.learners}
+    total = len(tasks) * len(fits)
+
+    def note(results: Results) -> None:
+        for index, name, fit in results:
+            fits[name][index] = fit
+        if progress:
+            progress(sum(map(len, fits.values())), total)
+
+    def run(job: Job, tasks: list[Task]) -> None:
+        if folder is None:
+            note([])
+            run_tasks(job, tasks, note, jobs=jobs, cluster=cluster)
+            return
+        cache = Cache(folder, job, tasks)
+        found, missing = cache.look_up()
+        note(found)
+        run_tasks(job, missing, lambda new: note(cache.keep(new)), jobs=jobs, cluster=cluster)
+
+    run(job, tasks)
+    if retried := _with_integer_labels(job, fits):
+        refused = {name: fits[name] for name in retried}
+        fits.update({name: {} for name in retried})
+        run(replace(job, learners=retried), [replace(t, learners=tuple(retried)) for t in tasks])
+        fits.update({n: old for n, old in refused.items() if assembly.first_failure(fits[n]) == 0})
+    if progress:
+        progress(total, total)
+    return fits
+
+
+def _with_integer_labels(job: Job, fits: Mapping[str, assembly.Fits]) -> dict[str, Learner]:
+    """Users' estimators that failed at once. Some take only 0, 1, 2... and no tag says which."""
+    classes = job.table.target.classes
+    counted = tuple(map(str, range(len(classes))))
+    if not classes or (classes == counted and len(classes) == 2):
+        return {}
+    return {
+        name: replace(learner, labelling="consecutive")
+        for name, learner in job.learners.items()
+        if learner.builtin is None and assembly.first_failure(fits[name]) == 0
+    }
+
+
+def _in_bag(tasks: Sequence[Task], fits: Mapping[str, assembly.Fits], table: Table) -> Entries:
+    drawn = [np.unique(task.split.training(table.size), return_counts=True)[1] for task in tasks]
+    return replace(assembly.entries("training", tasks, fits, table), copies=np.concatenate(drawn))
+
+
+def _hint(learner: Learner, table: Table) -> str:
+    if learner.form == "original" and (table.categories or table.has_gaps.any()):
+        return "A pipeline gets the columns untouched, so it must handle text and gaps itself."
+    return "Check its settings."

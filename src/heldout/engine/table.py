@@ -1,0 +1,68 @@
+"""The data as plain arrays, made once a run and sent once to each worker."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import polars as pl
+
+from heldout.dataset import Dataset
+from heldout.predictions import Target
+from heldout.vectors import Array, Bools, Floats, Ints
+
+
+@dataclass(frozen=True)
+class Category:
+    """A text column. The code after the last level means missing."""
+
+    name: str
+    levels: tuple[str, ...]
+    codes: Ints
+
+
+@dataclass(frozen=True)
+class Table:
+    """Nothing here is learnt from the rows, so sharing it among splits leaks nothing."""
+
+    target: Target
+    truth: Array
+    weight: Floats | None
+    group: Ints | None
+    time: Ints | None
+    number_names: tuple[str, ...]
+    numbers: Floats  # a row for each row; NaN is missing
+    has_gaps: Bools  # of each column of `numbers`
+    categories: tuple[Category, ...]
+    features: pl.DataFrame | None
+    original: Any
+
+    @classmethod
+    def of(cls, dataset: Dataset) -> "Table":
+        features, rows = dataset.features, dataset.rows
+        names = [name for name, kind in features.schema.items() if kind != pl.String]
+        numbers = np.empty((len(rows.truth), len(names)))
+        for position, name in enumerate(names):
+            numbers[:, position] = features[name].to_numpy()
+        return cls(
+            dataset.target,
+            rows.truth.astype(np.intp if dataset.target.classes else np.float64),
+            rows.weight,
+            rows.group,
+            dataset.time,
+            tuple(names),
+            numbers,
+            np.asarray(np.isnan(numbers).any(axis=0)),
+            tuple(_category(column) for column in features if column.dtype == pl.String),
+            features,
+            dataset.original,
+        )
+
+    @property
+    def size(self) -> int:
+        return len(self.truth)
+
+
+def _category(column: pl.Series) -> Category:
+    levels = column.drop_nulls().unique().sort()
+    codes = column.cast(pl.Enum(levels)).to_physical().cast(pl.Int32).fill_null(len(levels))
+    return Category(column.name, tuple(levels), codes.to_numpy())

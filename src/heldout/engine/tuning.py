@@ -1,0 +1,56 @@
+"""`--tune`: a built-in picks its main setting by cross-validation inside the training rows."""
+
+from typing import Any
+
+import numpy as np
+
+from heldout.engine.lineup import Learner
+from heldout.engine.models import Model, fit_model, training_facts
+from heldout.engine.nesting import INNER_FOLDS, inner_population, inner_splits
+from heldout.engine.preparation import Preparation
+from heldout.learners.catalogue import BUILTINS
+from heldout.vectors import Ints
+
+InnerFolds = list[tuple[Preparation, Ints]]
+
+
+def setting_to_tune(learner: Learner) -> str | None:
+    """None for users' estimators, and for a setting that the user has fixed."""
+    setting = BUILTINS[learner.builtin].tuned if learner.builtin else None
+    return None if setting in learner.settings else setting
+
+
+def inner_folds(outer: Preparation, seed: int, in_order: bool) -> InnerFolds:
+    """Each inner fold learns its own preparation, which all learners and candidates share."""
+    table, train = outer.table, outer.train
+    pairs = inner_splits(inner_population(table, train, in_order), INNER_FOLDS, seed)
+    return [(Preparation(table, train[fitted]), train[scored]) for fitted, scored in pairs]
+
+
+def best_setting(learner: Learner, folds: InnerFolds, seed: int) -> dict[str, Any]:
+    """The candidate with the least squared error, which for classes is the Brier score."""
+    setting = setting_to_tune(learner)
+    if setting is None or not folds:
+        return {}
+    smallest = min((inner for inner, _ in folds), key=lambda inner: len(inner.train))
+    candidates = BUILTINS[str(learner.builtin)].candidates(training_facts(learner, smallest))
+
+    def loss(value: Any) -> float:
+        tuned = {setting: value}
+        return sum(
+            _squared_error(fit_model(learner, inner, seed=seed, in_order=False, tuned=tuned), rows)
+            for inner, rows in folds
+        )
+
+    return {setting: min(candidates, key=loss)}
+
+
+def _squared_error(model: Model, rows: Ints) -> float:
+    table = model.preparation.table
+    errors = np.array(model.output(rows).scores).reshape(len(rows), -1)
+    if table.target.classes:
+        errors[np.arange(len(rows)), table.truth[rows]] -= 1
+    else:
+        errors -= table.truth[rows, None]
+    by_row = np.sum(errors**2, axis=1)
+    return float(by_row.sum() if table.weight is None else by_row @ table.weight[rows])

@@ -1,0 +1,165 @@
+"""The built-in learners: each one's estimator, defaults and the setting that `--tune` picks."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from importlib import import_module
+from typing import Any
+
+import numpy as np
+
+from heldout.learners.inputs import Form, Matrix
+from heldout.vectors import Array, Floats
+
+
+@dataclass(frozen=True)
+class Training:
+    """What a default may depend on. It comes from one split's training rows alone."""
+
+    truth: Array  # class codes, or floats for a numeric target
+    weight: Floats | None
+    numeric: int  # how many of the prepared columns are numbers
+    width: int
+    settings: Mapping[str, Any] = field(default_factory=dict)  # the user's
+
+    @property
+    def impurity(self) -> float:
+        """The variance of a numeric target, or the Gini index of the classes."""
+        if self.truth.dtype.kind == "f":
+            mean = np.average(self.truth, weights=self.weight)
+            return float(np.average((self.truth - mean) ** 2, weights=self.weight))
+        counts = np.bincount(self.truth, self.weight)
+        return float(1 - np.sum((counts / counts.sum()) ** 2))
+
+
+@dataclass(frozen=True)
+class Builtin:
+    """Estimators are named by import path, so that a run loads only those that it uses."""
+
+    classifier: str | None
+    regressor: str | None
+    form: Form | None = None  # None leaves it to the estimator's tags
+    defaults: Callable[[Training], dict[str, Any]] = lambda training: {}
+    tuned: str | None = None
+    candidates: Callable[[Training], Sequence[Any]] = lambda training: ()  # the simplest first
+    by_default: bool = True
+    most_rows: int | None = None  # above this it runs only when asked for by name
+
+    def estimator_class(self, regression: bool) -> Any:
+        """None when the learner does not suit the task."""
+        path = self.regressor if regression else self.classifier
+        if path is None:
+            return None
+        module, _, name = path.partition(":")
+        return getattr(import_module(module), name)
+
+
+def _logistic(training: Training) -> dict[str, Any]:
+    if training.settings.get("l1_ratio") or training.settings.get("penalty") == "l1":
+        return {"solver": "saga", "max_iter": 1000}
+    # Newton's method takes few steps, but each costs the square of the coefficients.
+    classes = int(training.truth.max()) + 1
+    few = training.width * (1 if classes == 2 else classes) <= 100
+    return {"solver": "newton-cholesky" if few else "lbfgs", "max_iter": 1000}
+
+
+def _knn(training: Training) -> dict[str, Any]:
+    rows = len(training.truth)
+    return {"n_neighbors": min(int(rows**0.4) | 1, 25)}
+
+
+def _neighbour_counts(training: Training) -> list[int]:
+    return [k for k in (101, 51, 25, 15, 9, 5, 3, 1) if k <= max(1, len(training.truth) // 3)]
+
+
+def _cart(training: Training) -> dict[str, Any]:
+    """rpart's limits on node size, and cost-complexity pruning relative to the root's impurity."""
+    rows = len(training.truth)
+    price = training.settings.get("ccp_alpha", 0.01 * training.impurity)
+    leaf = training.settings.get("min_samples_leaf", int(np.clip(rows // 8, 1, 7)))
+    return {
+        "ccp_alpha": price,
+        "min_samples_leaf": leaf,
+        "min_samples_split": max(2, 3 * leaf - 1) if isinstance(leaf, int) else 2,
+        "max_depth": 30,
+    }
+
+
+def _leaf_prices(training: Training) -> list[float]:
+    return [share * training.impurity for share in (0.1, 0.03, 0.01, 0.003, 0.001, 0.0003)]
+
+
+def _boosting(training: Training) -> dict[str, Any]:
+    rows = len(training.truth)
+    # Early stopping would set rows aside with no regard for groups, time or rare classes.
+    return {
+        "early_stopping": False,
+        "min_samples_leaf": int(np.clip(rows // 10, 1, 20)),
+        "max_leaf_nodes": int(np.clip(rows // 100, 4, 31)),
+    }
+
+
+_LINEAR = Matrix(scale=True, fill=True, categories="contrasts")
+# Trees work in single precision, which would merge values such as 1e9 and 1e9 + 1 if not centred.
+_TREES = Matrix(scale=True, fill=False)
+
+BUILTINS: Mapping[str, Builtin] = {
+    "baseline": Builtin("sklearn.dummy:DummyClassifier", "sklearn.dummy:DummyRegressor", "nothing"),
+    "logistic": Builtin(
+        "sklearn.linear_model:LogisticRegression",
+        None,
+        _LINEAR,
+        _logistic,
+        tuned="C",
+        candidates=lambda training: (0.001, 0.01, 0.1, 1.0, 10.0, 100.0),
+    ),
+    "linear": Builtin(None, "sklearn.linear_model:LinearRegression", _LINEAR),
+    "naive_bayes": Builtin(
+        "heldout.learners.naive_bayes:MixedNB",
+        None,
+        Matrix(scale=True, fill=True, categories="codes"),
+        lambda training: {"numeric": training.numeric},
+        tuned="var_smoothing",
+        candidates=lambda training: (1.0, 0.1, 0.01, 1e-9),
+    ),
+    "knn": Builtin(
+        "sklearn.neighbors:KNeighborsClassifier",
+        "sklearn.neighbors:KNeighborsRegressor",
+        Matrix(scale=True, fill=True),
+        _knn,
+        tuned="n_neighbors",
+        candidates=_neighbour_counts,
+        most_rows=50_000,
+    ),
+    "cart": Builtin(
+        "sklearn.tree:DecisionTreeClassifier",
+        "sklearn.tree:DecisionTreeRegressor",
+        _TREES,
+        _cart,
+        tuned="ccp_alpha",
+        candidates=_leaf_prices,
+    ),
+    "c50": Builtin(
+        "heldout.learners:C50Classifier",
+        None,
+        tuned="min_cases",
+        candidates=lambda training: (40, 20, 10, 5, 2),
+    ),
+    "ripper": Builtin("heldout.learners:RipperClassifier", None),
+    "forest": Builtin(
+        "sklearn.ensemble:RandomForestClassifier",
+        "sklearn.ensemble:RandomForestRegressor",
+        _TREES,
+        tuned="max_features",
+        candidates=lambda training: ("sqrt", 0.5, 1.0),
+        by_default=False,
+    ),
+    "boosting": Builtin(
+        "sklearn.ensemble:HistGradientBoostingClassifier",
+        "sklearn.ensemble:HistGradientBoostingRegressor",
+        _TREES,
+        _boosting,
+        tuned="learning_rate",
+        candidates=lambda training: (0.02, 0.05, 0.1, 0.2),
+        by_default=False,
+    ),
+}

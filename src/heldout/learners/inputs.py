@@ -1,0 +1,35 @@
+"""The form in which a learner takes its columns, and what each prepared column means."""
+
+from dataclasses import dataclass
+from typing import Literal, TypeAlias
+
+
+@dataclass(frozen=True)
+class Matrix:
+    """Columns as one array of numbers: the numeric ones first, then the categories.
+
+    indicators: a 0/1 column for each level, or one for a pair of levels.
+    contrasts: a 0/1 column for each level but the commonest, and one for each number's gaps.
+    codes: one column of level numbers.
+    """
+
+    scale: bool
+    fill: bool
+    categories: Literal["indicators", "contrasts", "codes"] = "indicators"
+
+
+# features: the typed frame, with its text and gaps. original: the user's own frame or array.
+Form: TypeAlias = Matrix | Literal["features", "original", "nothing"]
+
+
+@dataclass(frozen=True)
+class Term:
+    """A prepared column in the user's words. A number is the user's (value - centre) / scale."""
+
+    column: str
+    centre: float = 0.0
+    scale: float = 1.0
+    has_gaps: bool = False
+    level: str | None = None  # for a 0/1 column: the level that 1 stands for
+    otherwise: str | None = None  # the level that 0 stands for, or that a contrast is against
+    levels: tuple[str, ...] = ()  # for a column of codes
