@@ -214,3 +214,19 @@ class Results:
     operating_points: tuple[OperatingPoints, ...] = ()
     command: str = ""  # reproduces the run
     versions: Mapping[str, str] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Plan:
+    """A test set's size, and the interval to expect from it if the metric is as expected."""
+
+    metric: str
+    expected: float
+    prevalence: float | None
+    level: float
+    rows: int
+    positives: int | None
+    negatives: int | None
+    low: float
+    high: float
+    width: float

@@ -1,0 +1,34 @@
+"""Confusion tables, and accuracy against always guessing the largest class."""
+
+from collections.abc import Iterator, Mapping
+
+import numpy as np
+
+from heldout.analysis.measures import Measurer
+from heldout.analysis.panel import Panel
+from heldout.inference import of_tables
+from heldout.inference.contrasts import binomial_tail
+from heldout.metrics.of_labels import no_information_rate
+from heldout.metrics.registry import find
+from heldout.results import ConfusionTable
+from heldout.tallies.confusion import Confusion
+
+
+def confusion_tables(
+    panel: Panel, thresholds: Mapping[str, float], positive: int | None
+) -> Iterator[ConfusionTable]:
+    accuracy = find("accuracy")
+    if not panel.models(accuracy):
+        return
+    panel = panel.suited_to(accuracy)
+    measurer = Measurer(panel, "auto", 0.95, paired=False, replicates={})
+    for model in panel.models(accuracy):
+        (measure,) = measurer.measure(model, accuracy, [])
+        counts, _ = of_tables.tables(measure.basis)
+        rows = of_tables.effective_rows(measure.basis)
+        guessing = no_information_rate(Confusion.of(counts))
+        p = binomial_tail(measure.value * rows, rows, guessing)
+        table = np.flip(counts[0]) if positive == 0 else counts[0]
+        yield ConfusionTable(
+            model, tuple(map(tuple, table.tolist())), thresholds.get(model), float(p[0])
+        )

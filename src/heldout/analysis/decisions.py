@@ -1,0 +1,96 @@
+"""Turns what each model said into what each kind of metric needs."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import TypeAlias
+
+import numpy as np
+
+from heldout.analysis.layout import Layout, as_positive
+from heldout.analysis.thresholds import (
+    ThresholdRule,
+    deal_parts,
+    parse_threshold,
+)
+from heldout.errors import InputError
+from heldout.metrics.metric import Needs
+from heldout.predictions import BASELINE, Entries, Output, Predictions
+from heldout.results import Settings
+from heldout.tallies.confusion import DEFAULT_THRESHOLD, at_or_above
+from heldout.tallies.ranking_ledger import RankingLedger
+from heldout.vectors import Array, Floats
+
+Said: TypeAlias = Mapping[Needs, Array]
+
+
+@dataclass
+class Decisions:
+    """A rule picks its thresholds on the validation rows, or failing those on the test rows."""
+
+    predictions: Predictions
+    settings: Settings
+    thresholds: dict[str, float] = field(init=False, default_factory=dict)
+    _cross_fitted: dict[str, Floats] = field(init=False, default_factory=dict)
+
+    def __post_init__(self) -> None:
+        self._picking = self.predictions.validation or self.predictions.test
+        if self.predictions.target.task != "binary":
+            return
+        threshold = parse_threshold(self.settings.threshold)
+        for model, output in self._picking.outputs.items():
+            if output.scores is None:
+                continue
+            if isinstance(threshold, ThresholdRule):
+                self._apply(threshold, model, output.scores)
+            elif threshold is not None:
+                self.thresholds[model] = threshold
+            elif output.is_probability and output.labels is None:
+                self.thresholds[model] = DEFAULT_THRESHOLD
+        if threshold is not None and not self.thresholds:
+            raise InputError(
+                "--threshold needs scores, but these predictions are labels. "
+                "Name a column of scores with --score, or leave out --threshold."
+            )
+
+    def _apply(self, rule: ThresholdRule, model: str, scores: Floats) -> None:
+        layout = Layout.of(self.predictions, self._picking)
+        ledger = RankingLedger(layout.sample(scores))
+        self.thresholds[model] = rule.pick(ledger)
+        parts = deal_parts(layout, scores, self.settings.seed)
+        self._cross_fitted[model] = rule.cross_fit(ledger, parts)
+
+    def said(self, entries: Entries) -> dict[str, Said]:
+        said = {model: self._said(model, entries) for model in entries.outputs}
+        apparent = self.predictions.apparent
+        if self.predictions.design.kind == "loo" and apparent and BASELINE in said:
+            # Leaving a row out of equal classes makes its class the smaller, so the baseline
+            # would be wrong on every row and any learner would seem to beat it.
+            guess = self._said(BASELINE, apparent).get("labels")
+            if guess is not None:
+                labels = np.full_like(said[BASELINE]["labels"], guess[0])
+                said[BASELINE] = {**said[BASELINE], "labels": labels}
+        return said
+
+    def _said(self, model: str, entries: Entries) -> Said:
+        output, target = entries.outputs[model], self.predictions.target
+        if target.task == "regression":
+            assert output.scores is not None
+            return {"values": output.scores}
+        said: dict[Needs, Array] = {}
+        if output.scores is not None:
+            said["scores"] = output.scores
+            if output.is_probability:
+                said["probabilities"] = output.scores
+        labels = self._labels(model, output, entries is self._picking)
+        return said if labels is None else said | {"labels": labels}
+
+    def _labels(self, model: str, output: Output, picking: bool) -> Array | None:
+        if output.scores is not None and model in self.thresholds:
+            own = picking and model in self._cross_fitted
+            threshold = self._cross_fitted[model] if own else self.thresholds[model]
+            return at_or_above(output.scores, threshold)
+        if output.labels is not None:
+            return as_positive(output.labels, self.predictions.target.positive)
+        if output.scores is not None and output.scores.ndim == 2:
+            return np.asarray(output.scores.argmax(1))
+        return None

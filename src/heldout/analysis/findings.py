@@ -1,0 +1,167 @@
+"""What the results give cause to look at."""
+
+import math
+from collections.abc import Iterator, Mapping, Sequence
+
+import numpy as np
+
+from heldout.analysis.assessment import interval_in_force
+from heldout.analysis.panel import Panel
+from heldout.analysis.thresholds import PARTS, ThresholdRule, parse_threshold
+from heldout.metrics.registry import find
+from heldout.predictions import BASELINE
+from heldout.results import Finding, Results
+
+# A learner overfits badly when it loses this much on new rows, and that is most of what it knew.
+_LARGE_GAP = 0.3
+_LARGE_SHARE_LOST = 0.6
+_MOST_NAMED = 5
+
+
+def _listed(names: Sequence[str]) -> str:
+    more = f" and {len(names) - _MOST_NAMED:,} more" if len(names) > _MOST_NAMED else ""
+    return ", ".join(names[:_MOST_NAMED]) + more
+
+
+def of_results(results: Results) -> Iterator[Finding]:
+    yield from _backwards_scores(results)
+    yield from _no_better_than_guessing(results)
+    yield from _reversed_segments(results)
+    clipped = [
+        each.model
+        for each in results.estimates
+        if each.metric == "log_loss" and each.segment is None and "Clipped" in (each.note or "")
+    ]
+    if clipped:
+        yield Finding(
+            "log_loss_clipped",
+            f"Log loss is clipped at 2^-52 for {_listed(clipped)}, which gave some true classes a "
+            "probability of 0. Compare probabilities by the Brier score instead.",
+            "note",
+        )
+
+
+def _backwards_scores(results: Results) -> Iterator[Finding]:
+    for each in results.estimates:
+        upper = each.value + 0.2 if math.isnan(each.high) else each.high
+        if each.metric == "auc" and each.segment is None and upper < 0.5:
+            positive = each.class_ or results.positive
+            yield Finding(
+                "auc_below_chance",
+                f"{each.model} has an AUC of {each.value:.2f}, clearly under 0.5: higher scores go "
+                f"with not being {positive!r}. It is reported as it is, not flipped. Check "
+                "--positive and the direction of the score.",
+            )
+
+
+def _no_better_than_guessing(results: Results) -> Iterator[Finding]:
+    tables = [table for table in results.confusion if table.model != BASELINE]
+    if not tables or any(table.no_information_p < 0.05 for table in tables):
+        return
+    best = max(tables, key=lambda table: np.trace(table.counts))
+    counts = np.array(best.counts)
+    sizes = counts.sum(1)
+    if np.count_nonzero(sizes) > 1:
+        remedy = (
+            ", or choose a --threshold that suits the costs" if results.task == "binary" else ""
+        )
+        yield Finding(
+            "no_better_than_guessing",
+            f"The accuracy of {best.model} ({counts.trace() / counts.sum():.3f}) is not shown to "
+            f"beat always guessing the largest class, {results.classes[sizes.argmax()]!r} "
+            f"({sizes.max() / sizes.sum():.3f}). Judge by AUC or balanced accuracy{remedy}.",
+        )
+
+
+def _reversed_segments(results: Results) -> Iterator[Finding]:
+    verdict = results.verdict
+    losses: dict[str, list[str]] = {}
+    for each in results.differences:
+        lost = each.verdict == "worse" and each.metric == verdict.metric
+        if lost and each.segment is not None and (each.model,) == verdict.ranking[:1]:
+            losses.setdefault(each.versus, []).append(f"{each.segment} ({each.value:+.3g})")
+    for rival, segments in losses.items():
+        yield Finding(
+            "segment_reversal",
+            f"{verdict.ranking[0]} ranks first overall, but its "
+            f"{results.metrics[verdict.metric].label} is clearly worse than that of {rival} "
+            f"where {results.by} is {_listed(segments)}. Check whether those rows matter before "
+            "you rely on it.",
+        )
+
+
+def of_training_gap(held_out: Panel, apparent: Panel, task: str) -> Iterator[Finding]:
+    names = {"binary": ("auc", "accuracy"), "multiclass": ("accuracy",), "regression": ("r2",)}
+    for model in held_out.said:
+        for metric in map(find, names[task]):
+            if model == BASELINE or not all(
+                model in p.models(metric) for p in (held_out, apparent)
+            ):
+                continue
+            new, seen = (p.suited_to(metric).value(model, metric)[0] for p in (held_out, apparent))
+            if np.isnan(new):
+                continue
+            shares = apparent.layout.class_mass[0] / apparent.layout.class_mass.sum()
+            chance = {"auc": 0.5, "accuracy": shares.max(), "r2": 0.0}[metric.name]
+            if seen - new >= max(_LARGE_GAP, _LARGE_SHARE_LOST * (seen - chance)):
+                yield Finding(
+                    "overfitting",
+                    f"{model} overfits: its {metric.label} is {seen:.2f} on the training rows but "
+                    f"{new:.2f} on held-out rows, a large gap. Quote the held-out figure, and "
+                    "try a simpler model, --tune or more rows.",
+                )
+            break
+
+
+def of_choices(
+    results: Results, panel: Panel, thresholds: Mapping[str, float]
+) -> Iterator[Finding]:
+    """Where the analysis chose for the user, or could not do as asked."""
+    settings, ranking = results.settings, results.verdict.metric
+    usual = settings.metrics[:1] or (("auc",) if results.task == "binary" else ())
+    if usual and len(panel.said) > 1 and not ranking.startswith(find(usual[0]).name.split("(")[0]):
+        wanted = find(usual[0])
+        if settings.metrics or panel.models(wanted):
+            yield Finding(
+                "ranking_metric",
+                f"The models are ranked by {results.metrics[ranking].label}, for {wanted.label} "
+                "cannot rank them all here.",
+                "note",
+            )
+    if interval_in_force(settings.interval, panel) != settings.interval:
+        yield Finding(
+            "interval_kept",
+            f"--interval {settings.interval} would not allow for the groups, weights or splits of "
+            "this run, so the default intervals are given.",
+            "note",
+        )
+    markers = [m for m, said in panel.said.items() if "scores" in said and "labels" not in said]
+    if markers:
+        yield Finding(
+            "marker",
+            f"Not probabilities, so ranking metrics only: {_listed(markers)}. Give --threshold for "
+            "sensitivity, specificity and the rest.",
+            "note",
+        )
+    if isinstance(parse_threshold(settings.threshold), ThresholdRule):
+        yield from _of_threshold_rule(results, thresholds)
+
+
+def _of_threshold_rule(results: Results, thresholds: Mapping[str, float]) -> Iterator[Finding]:
+    rule = results.settings.threshold
+    learnt = {model: cut for model, cut in thresholds.items() if model != BASELINE}
+    picked = [f"{cut:.6g} for {model}" for model, cut in learnt.items() if math.isfinite(cut)]
+    if picked:
+        how = (
+            "It is picked on the validation rows."
+            if results.validation
+            else f"The figures score each of {PARTS} parts of the rows at the threshold that the "
+            "other parts pick, so they are not flattered by the choice."
+        )
+        yield Finding("threshold", f"The rule {rule} picks {', '.join(picked)}. {how}", "note")
+    if unmet := [model for model, cut in learnt.items() if math.isinf(cut)]:
+        yield Finding(
+            "threshold_unmet",
+            f"Under the rule {rule}, no threshold of {_listed(unmet)} does better than calling "
+            "every row negative, or meets the bound. Relax the rule.",
+        )

@@ -1,0 +1,110 @@
+"""One metric of one model, with its interval."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from heldout.analysis.panel import Panel, class_codes
+from heldout.inference.basis import Basis, Interval
+from heldout.inference.bootstrap import percentile_interval
+from heldout.inference.classic import classic_interval
+from heldout.inference.intervals import average_interval, default_interval
+from heldout.inference.spread import Evidence
+from heldout.metrics.metric import Metric
+from heldout.results import IntervalKind
+from heldout.vectors import Floats
+
+
+@dataclass(frozen=True)
+class Measure:
+    """Every array has an element a segment."""
+
+    model: str
+    metric: Metric
+    code: int | None  # the class that is set against the rest
+    evidence: Evidence
+    basis: Basis
+    interval: Interval
+    # The value lies this far above the one that the evidence is about, by design.
+    shift: Floats | float = 0.0
+    overstatement: Floats | float = 0.0
+
+    @property
+    def value(self) -> Floats:
+        return self.evidence.value + self.shift
+
+    @property
+    def slack_below(self) -> Floats:
+        below: Floats = np.maximum(self.shift, 0) + self.overstatement
+        return below
+
+    @property
+    def slack_above(self) -> Floats:
+        above: Floats = np.maximum(-np.asarray(self.shift), 0)
+        return above
+
+    def bounds(self) -> Interval:
+        """The interval of the evidence, widened by whatever bias it may have."""
+        low = self.interval.low + self.shift - self.slack_below
+        high = self.interval.high + self.shift + self.slack_above
+        return Interval(low, high, self.interval.method).holding(self.value, self.metric)
+
+
+@dataclass(frozen=True)
+class Measurer:
+    panel: Panel
+    kind: IntervalKind
+    level: float
+    paired: bool  # whether the evidence will be set against another model's
+    replicates: Mapping[tuple[str, int | None], Floats]
+
+    def measure(self, model: str, metric: Metric, averages: Sequence[Metric]) -> Iterator[Measure]:
+        """The metric, for each class where it has one, and then the averages of those."""
+        panel = self.panel
+        parts: list[Measure] = []
+        for code in class_codes(metric, panel.layout.classes):
+            evidence = panel.evidence(model, metric, code, self.paired or bool(averages))
+            basis = self._basis(model, metric, code, evidence)
+            overstatement = panel.overstatement(model, metric, code)
+            part = Measure(model, metric, code, evidence, basis, default_interval(basis))
+            parts.append(replace(part, overstatement=overstatement))
+            yield self._as_asked(parts[-1])
+        for average in averages:
+            evidence = panel.average(average, model, [part.evidence for part in parts])
+            basis = self._basis(model, average, None, evidence)
+            shares = panel.class_values(model, average)[1]
+            interval = average_interval(
+                evidence.value,
+                basis.spread.variance,
+                shares,
+                [(part.basis, part.interval) for part in parts],
+            )
+            overstatement = np.nansum(shares * [part.overstatement for part in parts], axis=0)
+            yield self._as_asked(
+                Measure(model, average, None, evidence, basis, interval, 0.0, overstatement)
+            )
+
+    def _basis(self, model: str, metric: Metric, code: int | None, evidence: Evidence) -> Basis:
+        layout = self.panel.layout
+        return Basis(
+            metric,
+            evidence.value,
+            layout.structure.spread(evidence, trained=not metric.of_truth),
+            layout.structure,
+            self.level,
+            layout.class_sizes(code),
+            lambda: self.panel.ledger(model, metric, code, "whole"),
+        )
+
+    def _as_asked(self, measure: Measure) -> Measure:
+        """With the classic or bootstrap interval, wherever that is asked for and has a width."""
+        asked = None
+        if self.kind == "classic" and measure.metric.rule != "known":
+            asked = classic_interval(measure.basis)
+        elif (replicates := self.replicates.get((measure.metric.name, measure.code))) is not None:
+            asked = percentile_interval(replicates, self.level)
+            measure = replace(measure, evidence=replace(measure.evidence, replicates=replicates))
+        if asked is None:
+            return measure
+        return replace(measure, interval=asked.otherwise(lambda: measure.interval))

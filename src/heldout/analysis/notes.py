@@ -1,0 +1,103 @@
+"""Turns measures into estimates, each with what must be said beside it."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from heldout.analysis.doubts import doubts
+from heldout.analysis.measures import Measure
+from heldout.analysis.panel import Panel
+from heldout.metrics.of_probabilities import LOG_LOSS_FLOOR, probability_of_truth
+from heldout.results import Estimate
+
+
+def estimates(measure: Measure, panel: Panel, classes: tuple[str, ...]) -> Iterator[Estimate]:
+    metric, layout = measure.metric, panel.layout
+    bounds, count = measure.bounds(), len(layout.segments)
+    methods = np.broadcast_to(bounds.method, count).tolist()
+    columns = (measure.value, bounds.low, bounds.high)
+    suffix, remarks, doubted = _allowances(panel), _remarks(measure, panel), doubts(measure, layout)
+    undefined = _undefined(measure, panel) if np.isnan(measure.value).any() else ""
+    for segment, (value, low, high) in enumerate(np.transpose(columns).tolist()):
+        bounded = low == low
+        if value != value:
+            notes = [undefined]
+        else:
+            notes = remarks[segment]
+            if np.isinf(value):
+                notes = ["Infinite: a count that it divides by is zero.", *notes]
+            if bounded and doubted[segment]:
+                notes = [*notes, f"The interval may be too narrow: {doubted[segment]}."]
+            if not bounded and metric.rule != "known":
+                notes = [*notes, "No interval: these rows show no spread to measure it by."]
+        yield Estimate(
+            measure.model,
+            metric.name,
+            value,
+            low,
+            high,
+            methods[segment] + suffix if bounded else None,
+            " ".join(notes) or None,
+            None if measure.code is None else classes[measure.code],
+            layout.segment_names[segment],
+            approximate=bounded and bool(doubted[segment]),
+        )
+
+
+def _allowances(panel: Panel) -> str:
+    layout = panel.layout
+    allowed = {
+        "groups": layout.group is not None,
+        "weights": layout.weight is not None,
+        "resampling": layout.design is not None,
+        f"{len(layout.segments):,} segments": len(layout.segments) > 1,
+    }
+    listed = " and ".join(what for what, applies in allowed.items() if applies)
+    return f", allowing for {listed}" if listed else ""
+
+
+def _undefined(measure: Measure, panel: Panel) -> str:
+    metric = measure.metric
+    if refusal := panel.refusal(measure.model, metric):
+        return f"Undefined: {refusal}."
+    where = "for at least one class, " if metric.average else ""
+    if panel.layout.design is not None and metric.pooling == "split":
+        where += "in every split, "
+    if panel.layout.design is not None and panel.layout.design.estimator not in (None, "oob"):
+        where += "on the training or the held-out rows, "
+    return f"Undefined: {where}{metric.undefined}."
+
+
+def _remarks(measure: Measure, panel: Panel) -> list[list[str]]:
+    """For each segment, what qualifies a value that is defined."""
+    metric, layout = measure.metric, panel.layout
+    remarks: list[list[str]] = [[] for _ in layout.segment_names]
+    if metric.prevalence is not None:
+        given = "Given, not estimated" if metric.of_truth else "Restated"
+        remarks = [[f"{given}: at a prevalence of {metric.prevalence:g}."] for _ in remarks]
+    if metric.name in ("kappa_linear", "kappa_quadratic"):
+        remarks = [
+            ["It takes the classes in the order listed; --classes sets that."] for _ in remarks
+        ]
+    if metric.name == "log_loss":
+        said = panel.said[measure.model]["probabilities"]
+        clipped = layout.segments.totals(
+            lambda block: [
+                probability_of_truth(layout.truth[block.entries], said[block.entries])
+                < LOG_LOSS_FLOOR
+            ]
+        )[0]
+        for segment in np.flatnonzero(clipped):
+            remarks[segment].append(
+                f"Clipped at 2^-52: {clipped[segment]:,.0f} of the predictions gave the true class "
+                "a smaller probability, so the value reflects the clipping."
+            )
+    if layout.design is not None and not metric.average:
+        pools = layout.pools(metric.pooling).within(layout.segments)
+        skipped = pools.sum(np.isnan(panel.by_pool(measure.model, metric, measure.code)))
+        for segment in np.flatnonzero(skipped):
+            remarks[segment].append(
+                f"It leaves out {skipped[segment]:.0f} of {pools.sizes[segment]} "
+                f"{metric.pooling}s, in which {metric.undefined}."
+            )
+    return remarks

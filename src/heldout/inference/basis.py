@@ -1,0 +1,69 @@
+"""What an interval is made from, and the interval itself."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+from scipy import special
+
+from heldout.inference.spread import Spread, Structure
+from heldout.metrics.metric import Metric
+from heldout.tallies.sample import Ledger
+from heldout.vectors import Floats
+
+
+@dataclass(frozen=True)
+class Interval:
+    """Bounds for each segment. `method` is one name for all, or a name for each."""
+
+    low: Floats
+    high: Floats
+    method: str | np.ndarray[tuple[int], np.dtype[np.str_]]
+
+    def otherwise(self, fallback: Callable[[], "Interval"]) -> "Interval":
+        """This interval, replaced where it is undefined or has no width."""
+        sound = self.high > self.low
+        if sound.all():
+            return self
+        other = fallback()
+        return Interval(
+            np.where(sound, self.low, other.low),
+            np.where(sound, self.high, other.high),
+            np.where(sound, self.method, other.method),
+        )
+
+    def holding(self, value: Floats, metric: Metric) -> "Interval":
+        """Widened to hold the value, and kept within the metric's range."""
+        low = np.minimum(self.low, value).clip(metric.low, metric.high)
+        high = np.maximum(self.high, value).clip(metric.low, metric.high)
+        sound = high > low
+        return Interval(np.where(sound, low, np.nan), np.where(sound, high, np.nan), self.method)
+
+
+@dataclass(frozen=True)
+class Basis:
+    """One metric of one model, with an element a segment in every array."""
+
+    metric: Metric
+    value: Floats
+    spread: Spread
+    structure: Structure
+    level: float
+    class_sizes: Floats  # [segment, class]: observations in one repeat, less what weights cost
+    ledger: Callable[[], Ledger]  # of all the repeats together
+
+    @property
+    def z(self) -> Floats:
+        """The quantile for a variance that a model implies. Groups leave only an estimate of it."""
+        if self.structure.groups is None:
+            return np.full(len(self.value), normal_quantile(self.level))
+        return t_quantile(self.level, np.maximum(self.spread.units - 1, 1))
+
+
+def normal_quantile(level: float) -> float:
+    return float(special.ndtri((1 + level) / 2))
+
+
+def t_quantile(level: float, df: Floats) -> Floats:
+    quantile: Floats = special.stdtrit(df, (1 + level) / 2)
+    return quantile

@@ -1,0 +1,76 @@
+"""The intervals that R prints, for those who must match a publication."""
+
+from collections.abc import Callable
+
+import numpy as np
+from scipy import special
+
+from heldout.inference import of_tables
+from heldout.inference.basis import Basis, Interval, t_quantile
+from heldout.metrics.metric import Classic
+from heldout.vectors import Floats
+
+NADEAU_BENGIO = "Nadeau and Bengio's corrected t"
+
+
+def classic_interval(basis: Basis) -> Interval | None:
+    """None for a metric that has no classic interval."""
+    if basis.structure.resampling is not None:
+        reach = t_quantile(basis.level, basis.structure.resampling.folds.sizes - 1.0)
+        interval = _symmetric(basis.value, reach * np.sqrt(basis.spread.corrected), NADEAU_BENGIO)
+    elif basis.metric.classic is not None:
+        interval = _RULES[basis.metric.classic](basis)
+    else:
+        return None
+    return interval.holding(basis.value, basis.metric)
+
+
+def _symmetric(value: Floats, reach: Floats, method: str) -> Interval:
+    # Rounding leaves a perfect table an error of about 1e-17, which is none.
+    reach = np.where(reach > 1e-13 * np.abs(value), reach, np.nan)
+    return Interval(value - reach, value + reach, method)
+
+
+def _clopper_pearson(basis: Basis) -> Interval:
+    rows = np.rint(of_tables.effective_rows(basis))
+    hits = np.rint(of_tables.as_share(basis, basis.value) * rows)
+    tail = (1 - basis.level) / 2
+    low = np.where(hits > 0, special.betaincinv(hits, rows - hits + 1, tail), 0.0)
+    high = np.where(hits < rows, special.betainccinv(hits + 1, rows - hits, tail), 1.0)
+    low, high = (of_tables.from_share(basis, bound) for bound in (low, high))
+    return Interval(low, high, "Clopper-Pearson")
+
+
+def _log_method(basis: Basis) -> Interval:
+    value, error = of_tables.delta(basis, padding=0)
+    factor = np.exp(basis.z * error / value)
+    return Interval(value / factor, value * factor, "log method")
+
+
+def _fleiss(basis: Basis) -> Interval:
+    value, error = of_tables.delta(basis, padding=0)
+    return _symmetric(value, basis.z * error, "Fleiss, Cohen and Everitt's standard error")
+
+
+def _delong(basis: Basis) -> Interval:
+    return _symmetric(basis.value, basis.z * np.sqrt(basis.spread.one_set), "DeLong")
+
+
+def _wald(basis: Basis) -> Interval:
+    return _symmetric(basis.value, basis.z * np.sqrt(basis.ledger().tally().variance), "Wald")
+
+
+def _fisher(basis: Basis) -> Interval:
+    reach = basis.z / np.sqrt(basis.spread.units - 3)
+    low, high = np.tanh(np.arctanh(basis.value) + np.array([-reach, reach]))
+    return Interval(low, high, "Fisher's z")
+
+
+_RULES: dict[Classic, Callable[[Basis], Interval]] = {
+    "exact": _clopper_pearson,
+    "log": _log_method,
+    "fleiss": _fleiss,
+    "delong": _delong,
+    "wald": _wald,
+    "fisher": _fisher,
+}

@@ -1,0 +1,93 @@
+"""Tests of one model against another, or against guessing."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy import special
+
+from heldout.inference.basis import Interval, normal_quantile, t_quantile
+from heldout.inference.classic import NADEAU_BENGIO
+from heldout.inference.spread import Evidence, Structure
+from heldout.metrics.metric import Metric
+from heldout.results import IntervalKind
+from heldout.vectors import Floats
+
+# Set by the coverage study: how much more than Nadeau and Bengio's variance a difference has.
+PAIR_FACTOR = 1.25
+
+
+@dataclass(frozen=True)
+class Contrast:
+    """A difference for each segment, and what it takes to judge it."""
+
+    value: Floats
+    error: Floats
+    df: Floats
+    test: str
+    # Bias that cannot be measured, only bounded, may put the truth this far below or above.
+    slack_below: Floats | float = 0.0
+    slack_above: Floats | float = 0.0
+
+    def interval(self, level: float) -> Interval:
+        reach = t_quantile(level, self.df) * self.error
+        low, high = self.value - self.slack_below - reach, self.value + self.slack_above + reach
+        return Interval(low, high, self.test)
+
+    def p(self) -> Floats:
+        nearest_zero = np.clip(0, self.value - self.slack_below, self.value + self.slack_above)
+        p: Floats = 2 * special.stdtr(self.df, -np.abs(nearest_zero) / self.error)
+        return np.where(self.value == 0, 1.0, p)
+
+
+def contrast(
+    metric: Metric, one: Evidence, other: Evidence, structure: Structure, kind: IntervalKind
+) -> Contrast:
+    """Compare two models on the same entries. The error is 0 where the entries show none."""
+    gap = one.minus(other)
+    spread = structure.spread(gap)
+    variance, df, test = spread.variance, spread.df, "paired jackknife t"
+    resampling = structure.resampling
+    if resampling is not None and not resampling.leave_one_out:
+        df = np.maximum(resampling.folds.sizes - 1.0, 1)
+        if kind == "classic":
+            variance, test = spread.corrected, NADEAU_BENGIO
+        else:
+            variance = np.fmax(variance, PAIR_FACTOR * spread.corrected)
+            df, test = np.minimum(df, np.maximum(spread.units - 1, 1)), "corrected resampled t"
+    elif kind == "classic" and metric.classic == "delong":
+        df, test = np.full(len(df), np.inf), "DeLong"
+    elif gap.replicates is not None:
+        finite = np.isfinite(gap.replicates)
+        centred = gap.replicates - gap.replicates.sum(0, where=finite) / finite.sum(0)
+        variance, test = (centred**2).sum(0, where=finite) / finite.sum(0), "paired bootstrap t"
+    noise = 1e-12 * np.maximum(np.abs(one.value), np.abs(other.value))
+    error = np.where(np.sqrt(variance) > noise, np.sqrt(variance), 0.0)
+    rounding = np.isfinite(gap.value) & (np.abs(gap.value) <= noise)
+    return Contrast(np.where(rounding, 0.0, gap.value), error, df, test)
+
+
+def independent_error(one: Interval, other: Interval, level: float) -> Floats:
+    """The standard error of the difference if the two estimates were independent."""
+    error: Floats = np.hypot(one.high - one.low, other.high - other.low)
+    return error / (2 * normal_quantile(level))
+
+
+def mcnemar(only_one: Floats, only_other: Floats) -> Floats:
+    """The exact two-sided p of the rows that just one of two models gets right."""
+    larger = np.maximum(only_one, only_other)
+    p: Floats = np.minimum(2 * binomial_tail(larger, only_one + only_other, 0.5), 1)
+    return p
+
+
+def binomial_tail(hits: Floats, rows: Floats, chance: Floats | float) -> Floats:
+    """The chance of at least this many hits. Neither count need be whole."""
+    return np.where(hits > 0, special.betainc(hits, rows - hits + 1, chance), 1.0)
+
+
+def holm(p: Floats) -> Floats:
+    """Holm's step-down adjustment over all the defined elements."""
+    flat = p.reshape(-1)
+    order = flat.argsort()[: np.count_nonzero(~np.isnan(flat))]
+    adjusted = np.full(len(flat), np.nan)
+    adjusted[order] = np.maximum.accumulate(flat[order] * np.arange(len(order), 0, -1))
+    return adjusted.clip(max=1).reshape(p.shape)

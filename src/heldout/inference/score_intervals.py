@@ -1,0 +1,32 @@
+"""Intervals whose variance follows from the value being tested, so they hold up near 0 and 1."""
+
+import numpy as np
+
+from heldout.vectors import Floats
+
+_BISECTIONS = 48
+
+
+def wilson(share: Floats, rows: Floats, z: Floats | float) -> tuple[Floats, Floats]:
+    pull = z * z / rows
+    reach = np.sqrt(pull * share * (1 - share) + pull * pull / 4)
+    # Each bound is written so that nothing cancels, and is exact at a share of 0 or 1.
+    low = share * share / (share + pull / 2 + reach)
+    high = 1 - (1 - share) ** 2 / (1 - share + pull / 2 + reach)
+    return low, high
+
+
+def newcombe(
+    auc: Floats, positives: Floats, negatives: Floats, z: Floats | float
+) -> tuple[Floats, Floats]:
+    """Each AUC from which the observed one is within z of its standard errors (Newcombe 2006)."""
+    others = (positives + negatives) / 2 - 1
+    scale = z * z / (positives * negatives)
+    inside = np.array([auc, auc])
+    gap = np.array([0 - auc, 1 - auc])
+    for _ in range(_BISECTIONS):
+        gap /= 2
+        t = inside + gap
+        variance = t * (1 - t) * (1 + others * ((1 - t) / (2 - t) + t / (1 + t)))
+        inside = np.where((auc - t) ** 2 <= scale * variance, t, inside)
+    return inside[0], inside[1]

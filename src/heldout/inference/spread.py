@@ -1,0 +1,131 @@
+"""How uncertain a value is, given the rows, groups and splits that it rests on."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from heldout.tallies.pools import Block, Pools
+from heldout.tallies.sample import Influence
+from heldout.vectors import Array, Floats, Ints
+
+# Set by the coverage study. A resampled estimate varies more than one test set of as many rows,
+# because its training sets vary too.
+TRAINING_FACTOR = 1.5
+LEAVE_ONE_OUT_FACTOR = 2.0
+FOLD_FACTOR = 1.25
+
+
+@dataclass(frozen=True)
+class Evidence:
+    """A value for each segment, and what each entry and each fold does to it."""
+
+    value: Floats
+    influence: Influence  # pooled by segment
+    fold_effects: Floats | None = None
+    replicates: Floats | None = None  # [replicate, segment]
+
+    def minus(self, other: "Evidence") -> "Evidence":
+        def less(one: Floats | None, two: Floats | None) -> Floats | None:
+            return None if one is None or two is None else one - two
+
+        return Evidence(
+            self.value - other.value,
+            replace(self.influence, values=self.influence.values - other.influence.values),
+            less(self.fold_effects, other.fold_effects),
+            less(self.replicates, other.replicates),
+        )
+
+
+@dataclass(frozen=True)
+class Groups:
+    """The groups of each repeat and segment, which are independent where their rows are not."""
+
+    of_entry: Ints
+    segments: Pools  # as runs of groups
+    leverage: Floats  # turns a group's summed influence into its jackknife value
+    typical_size: Floats  # of each segment: the rows of the group that a random row is in
+
+
+@dataclass(frozen=True)
+class Resampling:
+    """The splits behind an estimate."""
+
+    folds: Pools  # the segments, as runs of folds
+    test_to_train: float
+    tested_share: float  # of the rows, in one repeat
+    leave_one_out: bool
+
+
+@dataclass(frozen=True)
+class Spread:
+    variance: Floats
+    inflation: Floats  # over the variance of one test set of independent rows
+    df: Floats  # falls as the influence gets heavier tails
+    skew: Floats
+    units: Floats  # the independent rows or groups of one repeat
+    one_set: Floats  # the variance if one repeat were a plain test set
+    corrected: Floats  # Nadeau and Bengio's variance, or NaN without folds
+
+
+@dataclass(frozen=True)
+class Structure:
+    """What makes entries dependent, for each segment."""
+
+    repeats: Ints
+    groups: Groups | None = None
+    resampling: Resampling | None = None
+
+    def spread(self, evidence: Evidence, trained: bool = True) -> Spread:
+        """`trained` is false for a figure of the data alone, which no training set moves."""
+        units, squares, cubes, fourths = _power_sums(evidence.influence)
+        noise = (1e-12 * evidence.value) ** 2 if np.isfinite(evidence.value).all() else 0.0
+        independent = np.where(squares > noise, squares * self.repeats, 0.0)
+        if self.groups is not None:
+            summed = np.bincount(self.groups.of_entry, evidence.influence.values)
+            by_group = Influence(summed * self.groups.leverage, self.groups.segments)
+            units, squares, cubes, fourths = _power_sums(by_group)
+        one_set = np.where(independent > 0, squares * self.repeats, 0.0)
+        excess = (fourths / squares**2 - 1 / units) * self.repeats
+        units = units / self.repeats
+        df = np.fmax(np.fmin(2 / np.maximum(excess, 0), units - 1), np.clip(units - 1, 1, 2))
+        skew = np.nan_to_num(cubes / squares**1.5 * np.sqrt(self.repeats), posinf=0, neginf=0)
+
+        floor = self._floor(trained)
+        corrected = self._corrected_variance(evidence)
+        variance = floor * one_set
+        if trained and not (self.resampling and self.resampling.leave_one_out):
+            variance = np.fmax(variance, FOLD_FACTOR * np.where(corrected > noise, corrected, 0))
+        # With nothing to measure their likeness by, a group's rows count as one.
+        unmeasured = floor * (1.0 if self.groups is None else self.groups.typical_size)
+        inflation = np.where(independent > 0, np.maximum(variance / independent, floor), unmeasured)
+        return Spread(variance, inflation, df, skew, units, one_set, corrected)
+
+    def _floor(self, trained: bool) -> Floats:
+        if self.resampling is None:
+            return np.ones(len(self.repeats))
+        factor = LEAVE_ONE_OUT_FACTOR if self.resampling.leave_one_out else TRAINING_FACTOR
+        share = self.resampling.tested_share
+        # Repeats average away which rows were drawn for testing, but not which rows the data has.
+        return share * (factor if trained else 1.0) + (1 - share) / self.repeats
+
+    def _corrected_variance(self, evidence: Evidence) -> Floats:
+        if self.resampling is None or evidence.fold_effects is None:
+            return np.full(len(self.repeats), np.nan)
+        folds = self.resampling.folds
+        of_mean = folds.sum(evidence.fold_effects**2) * folds.sizes / (folds.sizes - 1)
+        return of_mean * (1 + folds.sizes * self.resampling.test_to_train)
+
+
+def _power_sums(influence: Influence) -> Floats:
+    """The count of the values and the sums of their second to fourth powers."""
+
+    def powers(block: Block) -> list[Array]:
+        values = influence.values[block.entries]
+        squares = values * values
+        counted = block.weighted(squares, influence.copies)
+        count = (
+            np.ones(len(values)) if influence.copies is None else influence.copies[block.entries]
+        )
+        return [count, counted, counted * values, counted * squares]
+
+    return influence.pools.totals(powers)

@@ -1,0 +1,66 @@
+"""Each metric as a plain function of truth and prediction."""
+
+import importlib
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import numpy as np
+
+from heldout.metrics import registry
+from heldout.metrics.inputs import read_sample
+from heldout.metrics.metric import Metric
+from heldout.tallies.sample import Sample
+
+_PREDICTIONS = {
+    "labels": "classes; or probabilities, cut at 0.5; or any scores, with `threshold`",
+    "scores": "scores that are higher for the positive class, or a column for each class",
+    "probabilities": "probabilities of the positive class, or a column for each class",
+    "values": "numbers",
+}
+
+
+def _value(metric: Metric, sample: Sample) -> Any:
+    if not (metric.average or (metric.two_class and sample.classes > 2)):
+        return metric.formula(metric.ledger(sample).tally())
+    rests = (sample.against_rest(code) for code in range(sample.classes))
+    values = np.array([metric.formula(metric.ledger(rest).tally()).item() for rest in rests])
+    mass = sample.by_class(sample.mass)[0]
+    return registry.weighted_sum(
+        values, registry.class_shares(values, mass, metric.average or "macro")
+    )
+
+
+def as_function(name: str) -> Callable[..., float]:
+    declared = registry.find(name)
+
+    def function(
+        truth: Any,
+        prediction: Any,
+        *,
+        positive: Any = None,
+        classes: Sequence[Any] | None = None,
+        threshold: float | None = None,
+        weight: Any = None,
+        pos_label: Any = None,
+        sample_weight: Any = None,
+        **settings: Any,
+    ) -> float:
+        metric = registry.with_settings(declared, settings) if settings else declared
+        if metric.needs == "scores":
+            importlib.import_module("numba")  # such calls come in loops, so compile at once
+        weight = sample_weight if weight is None else weight
+        positive = pos_label if positive is None else positive
+        sample = read_sample(metric, truth, prediction, weight, positive, classes, threshold)
+        with np.errstate(all="ignore"):
+            return float(_value(metric, sample).item())
+
+    function.__name__ = function.__qualname__ = name
+    function.__module__ = "heldout.metrics"
+    function.__doc__ = f"""{declared.explanation}
+
+{declared.definition} NaN when {declared.undefined}.
+
+`prediction` holds {_PREDICTIONS[declared.needs]}. `pos_label` and `sample_weight` are
+scikit-learn's names for `positive` and `weight`; `make_scorer` needs those.
+"""
+    return function

@@ -1,0 +1,165 @@
+"""How the observed share of positives follows the predicted probability."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from heldout.tallies.pools import Block
+from heldout.tallies.sample import Formula, Ledger, Sample, leave_out
+from heldout.vectors import Array, Bools, Floats, Ints
+
+BINS = 10
+_NEWTON_STEPS = 60
+
+
+@dataclass(frozen=True)
+class Line:
+    """The fitted coefficient of interest, with the variance that the logistic model implies."""
+
+    coefficient: Floats
+    variance: Floats
+
+
+class InterceptLedger(Ledger):
+    """A logistic regression of the truth on the log odds of the prediction, its slope held at 1."""
+
+    free_slope = False
+
+    def __init__(self, sample: Sample) -> None:
+        super().__init__(sample)
+        pools, scores = sample.pools, sample.prediction
+
+        def log_odds(block: Block) -> Floats:
+            probability = scores[block.entries].astype(np.float64)
+            return np.log(probability / (1 - probability))
+
+        self._x = pools.collect(log_odds)
+        self._centre = pools.sum(self._x) / pools.sizes
+        self._fit(self._has_maximum())
+
+    def _has_maximum(self) -> Bools:
+        """The likelihood has none with one class or, for a free slope, with separated classes."""
+        sample = self.sample
+        lowest, highest = np.full((2, 2, len(sample.pools)), [[[np.inf]], [[-np.inf]]])
+        for block in sample.pools.blocks():
+            x, truth = self._x[block.entries], sample.truth[block.entries]
+            for code in (0, 1):
+                own = np.where(truth == code, x, np.nan)
+                for extreme, pick in ((lowest, np.fmin), (highest, np.fmax)):
+                    seen = extreme[code, block.span]
+                    pick(seen, pick.reduceat(own, block.pools.starts), out=seen)
+        finite = np.isfinite(lowest).all(0) & np.isfinite(highest).all(0)
+        overlap = (lowest[1] < highest[0]) & (lowest[0] < highest[1])
+        possible: Bools = finite & overlap if self.free_slope else finite
+        return possible
+
+    def _residuals(self, block: Block) -> tuple[Floats, Floats, Floats]:
+        """The centred log odds, residuals and binomial variances under the present line."""
+        x = self._x[block.entries] - block.spread(self._centre)
+        fitted = 1 / (1 + np.exp(-block.spread(self._line[0]) - block.spread(self._line[1]) * x))
+        return x, self.sample.truth[block.entries] - fitted, fitted * (1 - fitted)
+
+    def _score_and_information(self, block: Block) -> list[Array]:
+        x, residual, variance = self._residuals(block)
+        residual, variance = (block.weighted(v, self.sample.mass) for v in (residual, variance))
+        if not self.free_slope:
+            return [residual, variance]
+        return [residual, variance, residual * x, (moment := variance * x), moment * x]
+
+    def _fit(self, possible: Bools) -> None:
+        """Newton's method in all pools at once. A step that overshoots is halved."""
+        self._line = np.array([self._centre, np.ones(len(possible))])
+        step = np.zeros_like(self._line)
+        start_slope = np.full(len(possible), np.inf)
+        for _ in range(_NEWTON_STEPS):
+            sums = self.sample.pools.totals(self._score_and_information)
+            if self.free_slope:
+                score = sums[[0, 2]]
+                adjugate = np.array([[sums[4], -sums[3]], [-sums[3], sums[1]]])
+                self._inverse = adjugate / (sums[1] * sums[4] - sums[3] ** 2)
+            else:
+                score = np.array([sums[0], 0 * sums[0]])
+                self._inverse = np.multiply.outer([[1, 0], [0, 0]], 1 / sums[1])
+            newton = (self._inverse * score).sum(1)
+            overshot = ~((score * step).sum(0) >= -start_slope / 2)
+            settled = ~possible | (np.abs(newton).max(0) < 1e-7)
+            overshot &= ~settled
+            newton /= np.maximum(1, np.abs(newton).max(0) / (2 + np.abs(self._line).max(0)))
+            self._line += np.where(overshot, -step / 2, newton)
+            step = np.where(overshot, step / 2, newton)
+            start_slope = np.where(overshot, start_slope, (score * newton).sum(0))
+            if settled.all():
+                break
+        self._line[:, ~(possible & settled)] = np.nan
+
+    def tally(self, draws: Array | None = None) -> Line:
+        if self.free_slope:
+            return Line(self._line[1], self._inverse[1, 1])
+        return Line(self._line[0] - self._centre, self._inverse[0, 0])
+
+    def changes(self, formula: Formula) -> Floats:
+        """One Newton step from the fitted line, with the entry left out."""
+
+        def change(block: Block) -> Floats:
+            x, residual, variance = self._residuals(block)
+            residual, variance = (
+                block.weighted(v, self.sample.weight) for v in (residual, variance)
+            )
+            inverse = block.spread(self._inverse)
+            pull = [inverse[row, 0] + inverse[row, 1] * x for row in (0, 1)]
+            leverage = variance * (pull[0] + pull[1] * x)
+            step: Floats = pull[self.free_slope] * residual / (1 - leverage)
+            return step
+
+        return self.sample.pools.collect(change)
+
+
+class SlopeLedger(InterceptLedger):
+    """The same regression with its slope free."""
+
+    free_slope = True
+
+
+class BinsLedger(Ledger):
+    """Tallies the observed less the expected positives in bins of equal width, per unit weight."""
+
+    def _bin(self, block: Block) -> Ints:
+        probability = self.sample.prediction[block.entries].astype(np.float64)
+        return np.minimum((probability * BINS).astype(np.intp), BINS - 1)
+
+    def _gap(self, block: Block) -> Floats:
+        sample = self.sample
+        return sample.truth[block.entries] - sample.prediction[block.entries].astype(np.float64)
+
+    @cached_property
+    def _gaps(self) -> Floats:
+        sample = self.sample
+        gaps = sample.pools.collect(lambda block: block.weighted(self._gap(block), sample.mass))
+        return sample.count(self._bin, BINS, gaps) / sample.pool_mass[:, None]
+
+    def tally(self, draws: Array | None = None) -> Floats:
+        return self._gaps
+
+    def changes(self, formula: Formula) -> Floats:
+        sample, signs, value = self.sample, np.sign(self._gaps), formula(self._gaps)
+
+        def change(block: Block) -> Floats:
+            sign = signs[block.span].take(self._bin(block) + block.pools.offsets(BINS))
+            slope = (sign * self._gap(block) - block.spread(value)) / block.spread(sample.pool_mass)
+            return leave_out(sample, block, slope)
+
+        return sample.pools.collect(change)
+
+    def overstatement(self) -> Floats:
+        """Noise adds to a bin's absolute gap at most its own mean absolute size."""
+        sample = self.sample
+
+        def variance(block: Block) -> Floats:
+            # The larger of the squared residual and the model's own binomial variance.
+            gap = np.abs(self._gap(block))
+            return block.weighted(np.maximum(gap * gap, gap * (1 - gap)), sample.squared_mass)
+
+        noise = np.sqrt(sample.count(self._bin, BINS, sample.pools.collect(variance)))
+        bound: Floats = np.sqrt(2 / np.pi) * noise.sum(-1) / sample.pool_mass
+        return bound

@@ -1,0 +1,85 @@
+"""Weighted means and centred moments of whatever a metric computes for each row."""
+
+from collections.abc import Callable, Hashable
+
+import numpy as np
+
+from heldout.tallies.pools import Block
+from heldout.tallies.sample import Formula, Ledger, Sample
+from heldout.vectors import Array, Floats
+
+Term = Callable[[Array, Floats], Array]  # of the truth and the prediction
+_BlockTerm = Callable[[Block], Array]
+
+
+class Moments:
+    """The means of each pool, or of each replicate and pool when there are `draws`."""
+
+    def __init__(self, sample: Sample, draws: Array | None = None) -> None:
+        self._sample, self._draws = sample, draws
+        self._sums: dict[Hashable, Floats] = {}
+
+    def mean(self, term: Term) -> Floats:
+        return self._mean(term, lambda block: self._evaluate(term, block.entries))
+
+    def covariance(self, one: Term, other: Term) -> Floats:
+        first, second = self._shifted(one), self._shifted(other)
+        raw = self._mean((one, other), lambda block: first(block) * second(block))
+        centred = raw - self._mean((one,), first) * self._mean((other,), second)
+        # What is left of a constant is rounding, and must not pass for a variance.
+        return np.where(np.abs(centred) <= 1e-13 * np.abs(raw), 0.0, centred)
+
+    def _evaluate(self, term: Term, entries: slice | Array) -> Array:
+        sample = self._sample
+        return term(sample.truth[entries], np.asarray(sample.prediction[entries], dtype=np.float64))
+
+    def _shifted(self, term: Term) -> _BlockTerm:
+        """Measured from each pool's first value, so that values round 1e9 keep their precision."""
+        origin = self._evaluate(term, self._sample.pools.starts)
+        return lambda block: self._evaluate(term, block.entries) - block.spread(origin)
+
+    def _sum(self, key: Hashable, term: _BlockTerm) -> Floats:
+        if key not in self._sums:
+            self._sums[key] = self._sample.pools.totals(
+                lambda block: [
+                    block.weighted(block.weighted(term(block), self._sample.mass), self._draws)
+                ]
+            )[0]
+        return self._sums[key]
+
+    def _mean(self, key: Hashable, term: _BlockTerm) -> Floats:
+        if self._draws is None:
+            return self._sum(key, term) / self._sample.pool_mass
+        return self._sum(key, term) / self._sum(None, lambda b: np.ones(b.pools.bounds[-1]))
+
+
+class _Without(Moments):
+    """The moments once for each entry of a block, each time with that entry left out."""
+
+    def __init__(self, whole: Moments, block: Block) -> None:
+        super().__init__(whole._sample)
+        self._sums, self._block = whole._sums, block
+
+    def _mean(self, key: Hashable, term: _BlockTerm) -> Floats:
+        block, sample = self._block, self._sample
+        weight = 1.0 if sample.weight is None else sample.weight[block.entries]
+        left = block.spread(self._sum(key, term)) - block.weighted(term(block), sample.weight)
+        mean: Floats = left / (block.spread(sample.pool_mass) - weight)
+        return mean
+
+
+class MomentsLedger(Ledger):
+    resamples = True
+
+    def __init__(self, sample: Sample) -> None:
+        super().__init__(sample)
+        self._moments = Moments(sample)
+
+    def tally(self, draws: Array | None = None) -> Moments:
+        return self._moments if draws is None else Moments(self.sample, draws)
+
+    def changes(self, formula: Formula) -> Floats:
+        value = formula(self._moments)
+        return self.sample.pools.collect(
+            lambda block: block.spread(value) - formula(_Without(self._moments, block))
+        )

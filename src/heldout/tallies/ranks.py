@@ -1,0 +1,57 @@
+"""Moments of the ranks of truth and prediction."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from heldout.tallies.moments import MomentsLedger
+from heldout.tallies.pools import Pools
+from heldout.tallies.sample import Formula, Sample
+from heldout.vectors import Floats
+
+
+class _Order:
+    """The order of some values within each pool."""
+
+    def __init__(self, values: Floats, pools: Pools) -> None:
+        pool = np.broadcast_to(pools.offsets(1), values.shape)
+        self._pools = pools
+        self._order = values.argsort() if len(pools) == 1 else np.lexsort((values, pool))
+        self._ties = Pools(np.union1d(Pools.runs(values[self._order]).bounds, pools.bounds))
+
+    def below(self, amounts: Floats) -> Floats:
+        """For each entry, the amounts of its pool's lower values plus half those of its ties."""
+        tied = self._ties.sum(amounts[self._order])
+        before = tied.cumsum() - tied
+        in_pools = self._ties.within(self._pools)
+        below = np.empty(len(amounts))
+        below[self._order] = self._ties.spread(
+            before - in_pools.spread(before[in_pools.starts]) + tied / 2
+        )
+        return below
+
+
+class RanksLedger(MomentsLedger):
+    """For the correlation of midranks."""
+
+    resamples = False  # a replicate would have to be ranked afresh
+
+    def __init__(self, sample: Sample) -> None:
+        self._mass = np.ones(len(sample.truth)) if sample.mass is None else sample.mass
+        self._orders = [_Order(side, sample.pools) for side in (sample.truth, sample.prediction)]
+        truth, prediction = (order.below(self._mass) for order in self._orders)
+        super().__init__(replace(sample, truth=truth, prediction=prediction))
+
+    def changes(self, formula: Formula) -> Floats:
+        """The change with the ranks held fixed, plus that from moving every higher row's rank."""
+        sample, mass = self.sample, self._mass
+        pools, total = sample.pools, sample.pools.spread(sample.pool_mass)
+        correlation = pools.spread(formula(self.tally()))
+        centred = [ranks - total / 2 for ranks in (sample.truth, sample.prediction)]
+        scales = [np.sqrt(pools.spread(pools.sum(mass * side**2)) / total) for side in centred]
+        change = super().changes(formula)
+        for own, other in ((0, 1), (1, 0)):
+            residual = centred[other] / scales[other] - correlation * centred[own] / scales[own]
+            slope = np.nan_to_num(mass * residual / (total * scales[own]), posinf=0, neginf=0)
+            change -= mass * self._orders[own].below(slope)
+        return change

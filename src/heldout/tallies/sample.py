@@ -1,0 +1,124 @@
+"""One model's predictions beside the truth, and what every kind of ledger offers over them."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any, ClassVar
+
+import numpy as np
+
+from heldout.tallies.pools import Block, Pools
+from heldout.vectors import Array, Floats, Ints
+
+Formula = Callable[[Any], Array]
+
+
+@dataclass(frozen=True, eq=False)
+class Sample:
+    """Of two classes, code 1 is positive and `prediction` is a vector. Regression has none."""
+
+    truth: Array
+    prediction: Array  # class codes, scores or values, as the metric needs
+    classes: int
+    pools: Pools
+    weight: Floats | None = None
+    copies: Floats | None = None  # identical observations stored as one entry
+
+    @cached_property
+    def mass(self) -> Floats | None:
+        if self.weight is None or self.copies is None:
+            return self.copies if self.weight is None else self.weight
+        return self.weight * self.copies
+
+    @cached_property
+    def pool_mass(self) -> Floats:
+        return self.pools.sizes * 1.0 if self.mass is None else self.pools.sum(self.mass)
+
+    @cached_property
+    def squared_mass(self) -> Floats | None:
+        return self.mass if self.weight is None or self.mass is None else self.mass * self.weight
+
+    def against_rest(self, code: int) -> "Sample":
+        """One class as positive against all the others."""
+        predicted = self.prediction
+        single = predicted[:, code] if predicted.ndim == 2 else (predicted == code).view(np.int8)
+        return replace(
+            self,
+            truth=(self.truth == code).view(np.int8),
+            prediction=np.ascontiguousarray(single),
+            classes=2,
+        )
+
+    def count(self, cell: Callable[[Block], Ints], cells: int, mass: Array | None) -> Floats:
+        """The mass of each pool's entries in each of some cells, as `[pool, cell]`."""
+        table = np.zeros((len(self.pools), cells))
+        for block in self.pools.blocks():
+            index = cell(block) + block.pools.offsets(cells)
+            flat = table[block.span].reshape(-1)
+            flat += np.bincount(index, None if mass is None else mass[block.entries], len(flat))
+        return table
+
+    def by_class(self, mass: Array | None) -> Floats:
+        return self.count(lambda block: self.truth[block.entries], self.classes, mass)
+
+
+@dataclass(frozen=True)
+class Influence:
+    """How far each observation moves its pool's value, scaled so the squares sum to a variance."""
+
+    values: Floats
+    pools: Pools
+    copies: Array | None = None
+
+
+class Ledger:
+    """A sample filed once so that it can be tallied, reweighted and differentiated cheaply."""
+
+    resamples: ClassVar[bool] = False
+
+    def __init__(self, sample: Sample) -> None:
+        self.sample = sample
+
+    def tally(self, draws: Array | None = None) -> Any:
+        """A batch with an element a pool, or one a replicate and pool for `[replicate, entry]`."""
+        raise NotImplementedError
+
+    def changes(self, formula: Formula) -> Floats:
+        """For each entry, its pool's value less the value without it (or that to first order)."""
+        raise NotImplementedError
+
+    def influence(self, formula: Formula, paired: bool = True) -> Influence:
+        """Jackknife values. Unless `paired`, they need not be in the order of the entries."""
+        sample = self.sample
+        return jackknifed(Influence(self.changes(formula), sample.pools, sample.copies))
+
+    def overstatement(self) -> Floats | float:
+        """A bound on how far noise alone raises each pool's value."""
+        return 0.0
+
+
+def jackknifed(changes: Influence, scale: bool = True) -> Influence:
+    """Centre and scale leave-one-out changes in place. An undefined change counts as none."""
+    values, pools, copies = changes.values, changes.pools, changes.copies
+
+    def finite(block: Block) -> list[Array]:
+        part = values[block.entries]
+        part[~np.isfinite(part)] = 0.0
+        return [block.weighted(part, copies)]
+
+    count = pools.sizes if copies is None else pools.totals(lambda b: [copies[b.entries]])[0]
+    mean = pools.totals(finite)[0] / count
+    factor = np.sqrt((count - 1) / count) if scale else np.ones(len(pools))
+    for block in pools.blocks():
+        part = values[block.entries]
+        part -= block.spread(mean)
+        part *= block.spread(factor)
+    return changes
+
+
+def leave_out(sample: Sample, block: Block, slope: Array) -> Floats:
+    """The change from dropping an entry whose weight has this derivative. Exact for a mean."""
+    weight = 1.0 if sample.weight is None else sample.weight[block.entries]
+    total = block.spread(sample.pool_mass)
+    change: Floats = slope * (weight * total / (total - weight))
+    return change
