@@ -29,7 +29,7 @@ def entries(role: str, tasks: Sequence[Task], fits: Mapping[str, Fits], table: T
             [own[task.index].outputs[role] for task in tasks], _has_all_scores(own), positive
         )
         for name, own in fits.items()
-        if first_failure(own) is None
+        if first_failure(own) is None and role in own[tasks[0].index].outputs
     }
     row = np.concatenate(rows)
     if len(tasks) > 1:

@@ -6,6 +6,7 @@ import pickle
 import tempfile
 import zipfile
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -16,7 +17,6 @@ import sklearn
 
 from heldout.engine.fingerprint import fingerprint, frame_content, own_code
 from heldout.engine.fitting import Fit, Job, Results, Task
-from heldout.engine.lineup import Learner
 from heldout.errors import InputError
 from heldout.predictions import Output
 
@@ -36,10 +36,13 @@ class Cache:
         self._tasks = tasks
         versions = [own_code(), np.__version__, scipy.__version__, sklearn.__version__]
         arrays = replace(job.table, features=None, original=None)
-        shared = fingerprint([versions, arrays, job.seed, job.in_order])
-        self._learner_keys = {
-            name: _learner_key(learner, job, shared) for name, learner in job.learners.items()
+        self._job = job
+        self._shared = fingerprint([versions, arrays, job.seed, job.in_order])
+        self._frames = {
+            form: fingerprint(frame_content(getattr(job.table, form)))
+            for form in ("features", "original")
         }
+        self._learner_keys = {name: self._resolved(self._key(name)) for name in job.learners}
         self._task_keys = {
             task.index: fingerprint([replace(task.split, repeat=0), task.on_training, task.final])
             for task in tasks
@@ -64,6 +67,34 @@ class Cache:
                 except OSError as error:
                     raise self._unwritable(error) from None
         return results
+
+    def unkept(self) -> list[str]:
+        """The learners that cannot be cached."""
+        return [name for name, key in self._learner_keys.items() if key is None]
+
+    def close(self) -> None:
+        """Find the fits again if fitting itself moved the key, as a counter on the class does."""
+        for name, before in self._learner_keys.items():
+            after = self._key(name)
+            if before and after and after != before:
+                with suppress(OSError):
+                    (self._folder / f"{after}.alias").write_text(before, encoding="ascii")
+
+    def _key(self, name: str) -> str | None:
+        """None for a learner that holds something with no stable content, such as an open file."""
+        learner = replace(self._job.learners[name], name="")
+        tuned = self._job.tune and learner.builtin is not None
+        frame = self._frames.get(str(learner.form))
+        try:
+            return fingerprint([self._shared, learner, tuned, frame])
+        except (pickle.PicklingError, TypeError, AttributeError, ValueError, RecursionError):
+            return None
+
+    def _resolved(self, key: str | None) -> str | None:
+        try:
+            return bytes.fromhex((self._folder / f"{key}.alias").read_text("ascii")).hex() or key
+        except (OSError, ValueError):
+            return key
 
     def _path(self, index: int, name: str) -> Path | None:
         learner = self._learner_keys[name]
@@ -91,16 +122,6 @@ class Cache:
         return InputError(
             f"Cannot write to --cache {self._folder}: {error.strerror}. Name a writable folder."
         )
-
-
-def _learner_key(learner: Learner, job: Job, shared: str) -> str | None:
-    """None for a learner that holds something with no stable content, such as an open file."""
-    frame = getattr(job.table, learner.form) if learner.form in ("features", "original") else None
-    tuned = job.tune and learner.builtin is not None
-    try:
-        return fingerprint([shared, replace(learner, name=""), tuned, frame_content(frame)])
-    except (pickle.PicklingError, TypeError, AttributeError, ValueError, RecursionError):
-        return None
 
 
 def _write(path: Path, fit: Fit) -> None:

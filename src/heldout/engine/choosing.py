@@ -24,6 +24,7 @@ _OPTIONS = {
     "stratify": "--no-stratify",
     "estimator": "--estimator",
 }
+_TRUE_ANYWAY = [("repeats", 1), ("stratify", False)]
 # The default repeats up to each number of rows. Chance in the splits fades as the rows grow.
 _REPEATS = {
     "cv": ((5_000, 5), (10_000, 3), (20_000, 2), (float("inf"), 1)),
@@ -68,7 +69,11 @@ def choose_scheme(
     elif not isinstance(scheme, type) and (
         hasattr(scheme, "split") or isinstance(scheme, Iterable)
     ):
-        _refuse_unused(given, set(), "a scheme object, which has its own settings")
+        if given:
+            raise InputError(
+                f"{_OPTIONS[next(iter(given))]} does not apply to a scheme object. Set it on the "
+                "object, as in heldout.schemes.KFold(folds=5, repeats=2, stratify=False)."
+            )
         choice = Choice(scheme)
     else:
         raise InputError(
@@ -134,9 +139,10 @@ def _named(dataset: Dataset, name: str, given: dict[str, Any]) -> Choice:
     return Choice(make(**given), findings)
 
 
-def _refuse_unused(given: Mapping[str, Any], accepted: set[str], context: str) -> None:
-    for name in given:
-        if name not in accepted:
+def _refuse_unused(given: dict[str, Any], accepted: set[str], context: str) -> None:
+    """Remove what is true of the scheme anyway, and refuse the rest of what it cannot take."""
+    for name in [name for name in given if name not in accepted]:
+        if (name, given.pop(name)) not in _TRUE_ANYWAY:
             users = [scheme for scheme, (_, takes) in _BY_NAME.items() if name in takes]
             raise InputError(
                 f"{_OPTIONS[name]} does not apply to {context}. Leave it out: it belongs to "

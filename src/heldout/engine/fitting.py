@@ -73,7 +73,9 @@ class Job:
             learner, heard = self.learners[name], listen()
             unchecked = learner.is_stock
             try:
-                with sklearn.config_context(skip_parameter_validation=unchecked):
+                with sklearn.config_context(
+                    assume_finite=unchecked, skip_parameter_validation=unchecked
+                ):
                     fit = self._fit(learner, preparation, folds, roles, task.final)
             except Exception as error:  # a learner may raise anything, and the others must finish
                 fit = Fit(error=f"{type(error).__name__}: {in_brief(error)}")
@@ -92,7 +94,11 @@ class Job:
         tuned = tuning.best_setting(learner, folds, self.seed)
         model = fit_model(learner, preparation, seed=self.seed, in_order=self.in_order, tuned=tuned)
         seconds = time.perf_counter() - started
-        outputs = {role: self._compact(model.output(rows)) for role, rows in roles.items()}
+        outputs = {
+            role: self._compact(model.output(rows))
+            for role, rows in roles.items()
+            if role != "training" or learner.scored_on_training
+        }
         text = self._text(model, tuned) if final else None
         return Fit(outputs, seconds, *size_of(model.estimator), text)
 

@@ -5,7 +5,7 @@ import inspect
 import pkgutil
 import sys
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -24,6 +24,9 @@ from heldout.predictions import BASELINE
 from heldout.results import Finding
 from heldout.specs import parse_spec
 
+_QUADRATIC_DEFAULT_ROWS = 50_000
+_QUADRATIC_TRAINING_SCORE_ROWS = 10_000
+
 
 @dataclass(frozen=True)
 class Learner:
@@ -36,6 +39,7 @@ class Learner:
     weight_argument: str | None
     builtin: str | None = None
     settings: Mapping[str, Any] = field(default_factory=dict)
+    scored_on_training: bool = True
 
     @property
     def is_stock(self) -> bool:
@@ -54,13 +58,31 @@ def line_up(asked: Any, table: Table, seed: int) -> tuple[list[Learner], list[Fi
     return [_learner(name, wanted, table, seed) for name, wanted in named.items()], findings
 
 
+def spare_training_scores(
+    learners: list[Learner], rows: int
+) -> tuple[list[Learner], list[Finding]]:
+    """Leave out a score on the training rows where it would cost as much as all the folds."""
+    spared, findings = [], []
+    for learner in learners:
+        quadratic = learner.builtin is not None and BUILTINS[learner.builtin].quadratic
+        costly = quadratic and rows > _QUADRATIC_TRAINING_SCORE_ROWS
+        spared.append(replace(learner, scored_on_training=not costly))
+        if costly:
+            message = (
+                f"{learner.name} has no score on its training rows: beyond "
+                f"{_QUADRATIC_TRAINING_SCORE_ROWS:,} rows that would double its time."
+            )
+            findings.append(Finding("training_score_skipped", message, "note"))
+    return spared, findings
+
+
 def _defaults(table: Table) -> tuple[list[str], list[Finding]]:
     names, findings = [], []
     for name in _suitable(table):
         builtin = BUILTINS[name]
-        if builtin.most_rows is not None and table.size > builtin.most_rows:
+        if builtin.quadratic and table.size > _QUADRATIC_DEFAULT_ROWS:
             message = (
-                f"{name} was skipped, since it is slow beyond {builtin.most_rows:,} rows. "
+                f"{name} was skipped, since it is slow beyond {_QUADRATIC_DEFAULT_ROWS:,} rows. "
                 f"Ask for it with --learner {name}."
             )
             findings.append(Finding("learner_skipped", message, "note"))

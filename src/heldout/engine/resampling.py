@@ -1,7 +1,7 @@
 """One run: plan the splits, fit every learner on each, and gather the predictions."""
 
 import os
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from numbers import Integral
 from typing import Any
@@ -10,21 +10,18 @@ import numpy as np
 
 from heldout.dataset import Dataset
 from heldout.engine import assembly
-from heldout.engine.cache import Cache
 from heldout.engine.checks import check_run
 from heldout.engine.choosing import Choice, choose_scheme
-from heldout.engine.fitting import Fit, Job, Results, Task
-from heldout.engine.lineup import Learner, line_up
+from heldout.engine.collecting import Collector, Progress
+from heldout.engine.fitting import Job, Task
+from heldout.engine.lineup import Learner, line_up, spare_training_scores
 from heldout.engine.planning import make_plan
-from heldout.engine.running import run_tasks
 from heldout.engine.table import Table
 from heldout.errors import InputError
 from heldout.predictions import Design, Entries, Predictions
 from heldout.schemes import Bootstrap
 from heldout.schemes.base import Split
 from heldout.schemes.given import Plan
-
-Progress = Callable[[int, int], None]
 
 
 def resample(
@@ -44,19 +41,25 @@ def resample(
     `scheme` is what `choose_scheme` takes or returns. `progress` is told the fits done and due.
     """
     _check_options(seed, jobs)
+    seed = int(seed)
     choice = scheme if isinstance(scheme, Choice) else choose_scheme(dataset, scheme)
     table = Table.of(dataset)
     lineup, notes = line_up(learners, table, seed)
     plan = make_plan(dataset, choice.scheme, seed)
     estimator = choice.scheme.estimator if isinstance(choice.scheme, Bootstrap) else None
+    if estimator is None:  # the bootstrap's estimators are built on the training score
+        lineup, spared = spare_training_scores(lineup, table.size)
+        notes += spared
     by_name = {learner.name: learner for learner in lineup}
     job = Job(_only_needed(table, lineup), by_name, seed, tune, plan.kind == "time")
     tasks = _tasks(plan, tuple(by_name), in_bag=estimator == "optimism")
-    fits = _fit_all(job, tasks, jobs, cluster, cache, progress)
+    collector = Collector(jobs, cluster, cache, progress)
+    fits = collector.collect(job, tasks)
 
     count = len(plan.splits)
     resampled = tasks[:count]
     findings = [*dataset.findings, *choice.findings, *notes, *check_run(dataset, job, plan)]
+    findings += collector.findings
     for name, own in fits.items():
         findings += assembly.learner_findings(name, own, count, _hint(by_name[name], table))
     validated = plan.splits[0].validation is not None
@@ -101,57 +104,6 @@ def _tasks(plan: Plan, names: tuple[str, ...], *, in_bag: bool) -> list[Task]:
     tasks = [Task(index, split, names, in_bag) for index, split in enumerate(plan.splits)]
     everything = Split(test=np.empty(0, dtype=np.intp))
     return [*tasks, Task(len(tasks), everything, names, on_training=True, final=True)]
-
-
-def _fit_all(
-    job: Job,
-    tasks: list[Task],
-    jobs: int | None,
-    cluster: Any,
-    folder: str | os.PathLike[str] | None,
-    progress: Progress | None,
-) -> dict[str, dict[int, Fit]]:
-    fits: dict[str, dict[int, Fit]] = {name: {} for name in job.learners}
-    total = len(tasks) * len(fits)
-
-    def note(results: Results) -> None:
-        for index, name, fit in results:
-            fits[name][index] = fit
-        if progress:
-            progress(sum(map(len, fits.values())), total)
-
-    def run(job: Job, tasks: list[Task]) -> None:
-        if folder is None:
-            note([])
-            run_tasks(job, tasks, note, jobs=jobs, cluster=cluster)
-            return
-        cache = Cache(folder, job, tasks)
-        found, missing = cache.look_up()
-        note(found)
-        run_tasks(job, missing, lambda new: note(cache.keep(new)), jobs=jobs, cluster=cluster)
-
-    run(job, tasks)
-    if retried := _with_integer_labels(job, fits):
-        refused = {name: fits[name] for name in retried}
-        fits.update({name: {} for name in retried})
-        run(replace(job, learners=retried), [replace(t, learners=tuple(retried)) for t in tasks])
-        fits.update({n: old for n, old in refused.items() if assembly.first_failure(fits[n]) == 0})
-    if progress:
-        progress(total, total)
-    return fits
-
-
-def _with_integer_labels(job: Job, fits: Mapping[str, assembly.Fits]) -> dict[str, Learner]:
-    """Users' estimators that failed at once. Some take only 0, 1, 2... and no tag says which."""
-    classes = job.table.target.classes
-    counted = tuple(map(str, range(len(classes))))
-    if not classes or (classes == counted and len(classes) == 2):
-        return {}
-    return {
-        name: replace(learner, labelling="consecutive")
-        for name, learner in job.learners.items()
-        if learner.builtin is None and assembly.first_failure(fits[name]) == 0
-    }
 
 
 def _in_bag(tasks: Sequence[Task], fits: Mapping[str, assembly.Fits], table: Table) -> Entries:

@@ -55,12 +55,8 @@ def _run_here(
     job: Job, waiting: deque[Task], receive: Callable[[Results], None], workers: int
 ) -> float:
     """Take tasks until the rest are worth sending away, and return the time that one takes."""
-    table = job.table
-    if (
-        workers > 1
-        and table.size * (table.numbers.shape[1] + len(table.categories)) > _SURELY_SLOW_CELLS
-        and _can_be_sent(job)
-    ):
+    cells = job.table.numbers.size + job.table.size * len(job.table.categories)
+    if workers > 1 and cells > _SURELY_SLOW_CELLS and _can_be_sent(job):
         return _BATCH_SECONDS
     durations: list[float] = []
     with isolated():
@@ -71,9 +67,10 @@ def _run_here(
             receive(results)
             _drop_failed(waiting, results)
             # The first task also pays for imports and compiling, so alone it proves little.
-            known = len(durations) > 1 or durations[0] > _START_SECONDS
+            known = len(durations) > 1 or durations[0] > 5 * _START_SECONDS
             each = min(durations[-3:])
-            if known and each * len(waiting) * (1 - 1 / workers) > _START_SECONDS:
+            busy = max(1, min(workers, len(waiting) * len(results)))
+            if known and each * len(waiting) * (1 - 1 / busy) > _START_SECONDS:
                 if _can_be_sent(job):
                     return each
                 workers = 1

@@ -30,6 +30,14 @@ class Training:
         counts = np.bincount(self.truth, self.weight)
         return float(1 - np.sum((counts / counts.sum()) ** 2))
 
+    @property
+    def rarest(self) -> int:
+        """The rows of the smallest class, or all rows for a numeric target."""
+        if self.truth.dtype.kind == "f":
+            return len(self.truth)
+        counts = np.bincount(self.truth)
+        return int(counts[counts > 0].min())
+
 
 @dataclass(frozen=True)
 class Builtin:
@@ -42,7 +50,7 @@ class Builtin:
     tuned: str | None = None
     candidates: Callable[[Training], Sequence[Any]] = lambda training: ()  # the simplest first
     by_default: bool = True
-    most_rows: int | None = None  # above this it runs only when asked for by name
+    quadratic: bool = False  # predicting a row costs a pass over the training rows
 
     def estimator_class(self, regression: bool) -> Any:
         """None when the learner does not suit the task."""
@@ -56,8 +64,11 @@ class Builtin:
 def _logistic(training: Training) -> dict[str, Any]:
     if training.settings.get("l1_ratio") or training.settings.get("penalty") == "l1":
         return {"solver": "saga", "max_iter": 1000}
-    # Newton's method takes few steps, but each costs the square of the coefficients.
     classes = int(training.truth.max()) + 1
+    if classes == 2 and len(training.truth) * training.width <= 10_000 and not training.settings:
+        # The quickest to set up. It penalises the intercept, which this scaling undoes.
+        return {"solver": "liblinear", "intercept_scaling": 100, "tol": 1e-7}
+    # Newton's method takes few steps, but each costs the square of the coefficients.
     few = training.width * (1 if classes == 2 else classes) <= 100
     return {"solver": "newton-cholesky" if few else "lbfgs", "max_iter": 1000}
 
@@ -72,12 +83,17 @@ def _neighbour_counts(training: Training) -> list[int]:
 
 
 def _cart(training: Training) -> dict[str, Any]:
-    """rpart's limits on node size, and cost-complexity pruning relative to the root's impurity."""
+    """rpart's limits on node size, and cost-complexity pruning relative to the root's impurity.
+
+    A leaf must remove a share of it: a floor that keeps large trees readable, plus what a split
+    of these many rows removes by chance.
+    """
     rows = len(training.truth)
-    price = training.settings.get("ccp_alpha", 0.01 * training.impurity)
-    leaf = training.settings.get("min_samples_leaf", int(np.clip(rows // 8, 1, 7)))
+    # Leaves of under 0.5% of the rows are slow to grow and seldom kept, unless a class is as rare.
+    smallest = min(rows // 200, training.rarest // 10)
+    leaf = training.settings.get("min_samples_leaf", max(smallest, min(rows // 8, 7), 1))
     return {
-        "ccp_alpha": price,
+        "ccp_alpha": (0.002 + 4 / max(rows, 40)) * training.impurity,
         "min_samples_leaf": leaf,
         "min_samples_split": max(2, 3 * leaf - 1) if isinstance(leaf, int) else 2,
         "max_depth": 30,
@@ -128,7 +144,7 @@ BUILTINS: Mapping[str, Builtin] = {
         _knn,
         tuned="n_neighbors",
         candidates=_neighbour_counts,
-        most_rows=50_000,
+        quadratic=True,
     ),
     "cart": Builtin(
         "sklearn.tree:DecisionTreeClassifier",
@@ -144,7 +160,12 @@ BUILTINS: Mapping[str, Builtin] = {
         tuned="min_cases",
         candidates=lambda training: (40, 20, 10, 5, 2),
     ),
-    "ripper": Builtin("heldout.learners:RipperClassifier", None),
+    "ripper": Builtin(
+        "heldout.learners:RipperClassifier",
+        None,
+        tuned="min_cases",
+        candidates=lambda training: (20, 10, 5, 2),
+    ),
     "forest": Builtin(
         "sklearn.ensemble:RandomForestClassifier",
         "sklearn.ensemble:RandomForestRegressor",

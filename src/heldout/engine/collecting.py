@@ -1,0 +1,93 @@
+"""Getting every fit of a run: from the cache, by running it, or again with integer labels."""
+
+import os
+from collections.abc import Callable, Sequence
+from contextlib import closing
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+import numpy as np
+
+from heldout.engine.assembly import Fits, first_failure
+from heldout.engine.cache import Cache
+from heldout.engine.fitting import Fit, Job, Results, Task
+from heldout.engine.labelling import labels_for
+from heldout.engine.running import run_tasks
+from heldout.results import Finding
+
+Progress = Callable[[int, int], None]
+
+
+@dataclass
+class Collector:
+    """How the user wants the fits run, and what they should be told about it."""
+
+    jobs: int | None
+    cluster: Any
+    cache: str | os.PathLike[str] | None
+    progress: Progress | None
+    findings: list[Finding] = field(default_factory=list)
+
+    def collect(self, job: Job, tasks: Sequence[Task]) -> dict[str, Fits]:
+        """Each learner's fits. Users' estimators see the user's labels unless they refuse them."""
+        fits = self._run(job, tasks)
+        retried = {
+            name: replace(learner, labelling="consecutive")
+            for name, learner in job.learners.items()
+            if learner.builtin is None and _may_need_integers(job, tasks, fits[name])
+        }
+        if retried:
+            again = [replace(task, learners=tuple(retried)) for task in tasks]
+            for name, own in self._run(replace(job, learners=retried), again).items():
+                if first_failure(own) != first_failure(fits[name]):
+                    fits[name] = own
+                    self.findings.append(_relabelled(name, job))
+        return fits
+
+    def _run(self, job: Job, tasks: Sequence[Task]) -> dict[str, Fits]:
+        fits: dict[str, dict[int, Fit]] = {name: {} for name in job.learners}
+        total = len(tasks) * len(fits)
+        tell = self.progress or (lambda done, total: None)
+
+        def note(results: Results) -> None:
+            for index, name, fit in results:
+                fits[name][index] = fit
+            tell(sum(map(len, fits.values())), total)
+
+        where = {"jobs": self.jobs, "cluster": self.cluster}
+        if self.cache is None:
+            note([])
+            run_tasks(job, tasks, note, **where)
+        else:
+            with closing(Cache(self.cache, job, tasks)) as cache:
+                found, missing = cache.look_up()
+                note(found)
+                run_tasks(job, missing, lambda results: note(cache.keep(results)), **where)
+                self.findings += map(_not_cached, cache.unkept())
+        tell(total, total)
+        return dict(fits)
+
+
+def _may_need_integers(job: Job, tasks: Sequence[Task], fits: Fits) -> bool:
+    """Some estimators take only the labels 0, 1, 2... with none absent, and no tag says which."""
+    table, failure = job.table, first_failure(fits)
+    classes = table.target.classes
+    if failure is None or not classes:
+        return False
+    if classes != tuple(map(str, range(len(classes)))):
+        return failure == 0
+    trained_on = table.truth[tasks[failure].split.training(table.size)]
+    return len(np.unique(trained_on)) < len(classes)
+
+
+def _relabelled(name: str, job: Job) -> Finding:
+    target = job.table.target
+    numbers = labels_for("consecutive", target, job.table.truth)
+    first = ", ".join(f"{numbers[at]} for {target.classes[at]}" for at in np.argsort(numbers)[:3])
+    message = f"{name} refused the labels as they are, so it was given numbers: {first}"
+    return Finding("labels_numbered", message + ("…" if len(numbers) > 3 else "."), "note")
+
+
+def _not_cached(name: str) -> Finding:
+    message = f"{name} is not cached: it holds something whose changes cannot be tracked."
+    return Finding("not_cached", message, "note")
