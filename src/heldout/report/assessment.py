@@ -1,6 +1,7 @@
 """Tables that assess one model in full."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from heldout.report import digits, lookup, wording
 from heldout.report.comparison import interval_heading, metric_name
@@ -28,27 +29,42 @@ def _topic(results: Results, metric: str) -> str:
     return "Diagnostic worksheet" if metric in _WORKSHEET else "Agreement with the truth"
 
 
-def statistics(results: Results, models: Sequence[str], metrics: Sequence[str]) -> list[Grid]:
-    """A table a topic: a row a metric, a column a model."""
+def _topics(results: Results, metrics: Sequence[str]) -> dict[str, list[str]]:
     topics: dict[str, list[str]] = {}
     for metric in metrics:
         topics.setdefault(_topic(results, metric), []).append(metric)
-    return [_statistics(results, topic, models, names) for topic, names in topics.items()]
+    return topics
 
 
-def _statistics(
-    results: Results, title: str, models: Sequence[str], metrics: Sequence[str]
-) -> Grid:
+def statistics(results: Results, models: Sequence[str], metrics: Sequence[str]) -> list[Grid]:
+    """A table a topic: a row a metric, a column a model."""
+    estimates, grids = lookup.overall(results.estimates), []
+    head = [Cell("statistic"), *(Cell(model, model=model) for model in models)]
+    for topic, names in _topics(results, metrics).items():
+        notes = Footnotes()
+        rows = [
+            [metric_name(results, name), *notes.column(estimates.get((m, name)) for m in models)]
+            for name in names
+        ]
+        grids.append(Grid(topic, head, rows, notes.lines()))
+    return grids
+
+
+def listing(results: Results, model: str, metrics: Sequence[str]) -> Grid:
+    """One model's statistics in one table, under a heading for each topic."""
     estimates, notes = lookup.overall(results.estimates), Footnotes()
-    rows = [
-        [metric_name(results, metric), *notes.column(estimates.get((m, metric)) for m in models)]
-        for metric in metrics
-    ]
-    if len(models) == 1:
-        head = [interval_heading(results, Cell("estimate"), [row[1] for row in rows])]
-    else:
-        head = [Cell(model, model=model) for model in models]
-    return Grid(title, [Cell("statistic"), *head], rows, notes.lines())
+    topics = _topics(results, metrics)
+    rows = []
+    for topic, names in topics.items():
+        if len(topics) > 1:
+            rows.append([Cell(topic, strong=True), Cell()])
+        rows += [
+            [replace(metric_name(results, name), inset=len(topics) > 1), notes.cell(estimate)]
+            for name in names
+            if (estimate := estimates.get((model, name)))
+        ]
+    heading = interval_heading(results, Cell("estimate"), [cell for _, cell in rows])
+    return Grid("Statistics", [Cell("statistic"), heading], rows, notes.lines())
 
 
 def class_order(results: Results) -> list[int]:

@@ -4,25 +4,24 @@ from collections.abc import Iterator, Sequence
 from itertools import zip_longest
 
 from rich.cells import cell_len
-from rich.console import Console
 from rich.text import Text
 
 from heldout.report.grid import Cell, Grid
-from heldout.report.text import printable
+from heldout.report.text import folded, printable
 
 _GAP = 2
-_LEAST_NAME_WIDTH = 20
+_LEAST_NAME_WIDTH = 24
 _MOST_HEADING_WORD = 16
 
 
-def lay_out(grid: Grid, console: Console, width: int) -> Iterator[Text]:
+def lay_out(grid: Grid, width: int) -> Iterator[Text]:
     """The lines of `grid`, in as many blocks as its columns need, each with the names again."""
     columns = [_aligned(column, index >= grid.names) for index, column in _columns(grid)]
     head = [_styled(cell) for cell in grid.head]
     widths = [_width(heading, cells) for heading, cells in zip(head, columns, strict=True)]
     names, figures = range(grid.names), range(grid.names, len(widths))
     for index in names:
-        widths[index] = max(widths[index], min(head[index].cell_len, _LEAST_NAME_WIDTH + 2))
+        widths[index] = max(widths[index], min(head[index].cell_len, _LEAST_NAME_WIDTH))
     _fold_names(widths, grid.names, width)
     room = width - 1 - sum(widths[index] for index in names) - _GAP * (grid.names - 1)
     for number, block in enumerate(_blocks(figures, widths, room)):
@@ -35,10 +34,10 @@ def lay_out(grid: Grid, console: Console, width: int) -> Iterator[Text]:
         sizes = [widths[index] for index in shown]
         if number:
             yield Text()
-        yield from _lines([head[index] for index in shown], sizes, grid.names, console, True)
+        yield from _lines([head[index] for index in shown], sizes, grid.names, is_head=True)
         yield Text(" " + "─" * (sum(sizes) + _GAP * (len(sizes) - 1)), style="dim")
         for row in zip(*(columns[index] for index in shown), strict=True):
-            yield from _lines(row, sizes, grid.names, console, False)
+            yield from _lines(row, sizes, grid.names, is_head=False)
 
 
 def _columns(grid: Grid) -> Iterator[tuple[int, list[Cell]]]:
@@ -48,7 +47,7 @@ def _columns(grid: Grid) -> Iterator[tuple[int, list[Cell]]]:
 
 def _styled(cell: Cell) -> Text:
     style = "bold" if cell.strong else "dim" if cell.muted else ""
-    return Text.assemble((printable(cell.text), style), (cell.aside, "dim"))
+    return Text.assemble("  " * cell.inset, (printable(cell.text), style), (cell.aside, "dim"))
 
 
 def _aligned(cells: Sequence[Cell], are_figures: bool) -> list[Text]:
@@ -88,21 +87,27 @@ def _blocks(figures: range, widths: Sequence[int], room: int) -> list[list[int]]
     return blocks
 
 
+def _folded(text: Text, width: int) -> Iterator[Text]:
+    if text.cell_len <= width:
+        yield text
+        return
+    start = 0
+    for line in folded(text.plain, width):
+        start = text.plain.index(line, start)
+        yield text[start : start + len(line)]
+        start += len(line)
+
+
 def _lines(
-    row: Sequence[Text], sizes: Sequence[int], names: int, console: Console, is_head: bool
+    row: Sequence[Text], sizes: Sequence[int], names: int, *, is_head: bool
 ) -> Iterator[Text]:
-    folded = [
-        [text] if text.cell_len <= size else list(text.wrap(console, size, overflow="fold"))
-        for text, size in zip(row, sizes, strict=True)
-    ]
+    cells = [list(_folded(text, size)) for text, size in zip(row, sizes, strict=True)]
     if is_head:  # headings sit on the rule
-        height = max(map(len, folded))
-        folded = [[Text()] * (height - len(lines)) + lines for lines in folded]
-    for parts in zip_longest(*folded, fillvalue=Text()):
+        height = max(map(len, cells))
+        cells = [[Text()] * (height - len(lines)) + lines for lines in cells]
+    for parts in zip_longest(*cells, fillvalue=Text()):
         line = Text(" ")
         for index, (part, size) in enumerate(zip(parts, sizes, strict=True)):
-            if is_head:
-                part.rstrip()
             space = " " * (size - part.cell_len)
             line.append(space * (index >= names)).append_text(part)
             line.append(space * (index < names) + " " * _GAP)

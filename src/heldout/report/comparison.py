@@ -1,11 +1,13 @@
 """Tables that set models side by side."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from heldout.report import digits, lookup, wording
 from heldout.report.grid import Cell, Footnotes, Grid, from_columns
 from heldout.results import Difference, Results
 
+_MOST_UPSETS = 5
 _OUTCOMES = {"better": "better", "worse": "worse", "undecided": "cannot be told apart"}
 
 
@@ -84,18 +86,41 @@ def _outcome(difference: Difference) -> Cell:
 
 
 def segments(results: Results, metric: str) -> Grid:
-    """A row a segment, a column a model."""
+    """Models against segments, with whichever there are more of down the side."""
     found = {
         (e.segment, e.model): e
         for e in results.estimates
         if e.metric == metric and e.segment is not None and e.class_ is None
     }
     notes, places = Footnotes(), digits.decimals(found.values())
-    models = lookup.contenders(results)
-    head = [Cell(results.by or "segment"), Cell("rows"), *(Cell(m, model=m) for m in models)]
-    rows = [
-        [Cell(name), Cell(f"{n:,}"), *(notes.cell(found.get((name, m)), places) for m in models)]
-        for name, n in results.segments.items()
+    models, upsets = lookup.contenders(results), _upsets(results, metric)
+    rows = [[Cell(results.by or "segment"), *(Cell(m, model=m) for m in models)]]
+    for name, n in results.segments.items():
+        cells = (
+            replace(notes.cell(found.get((name, m)), places), strong=(name, m) in upsets)
+            for m in models
+        )
+        rows.append([Cell(name, f"{n:,} rows"), *cells])
+    remarks = notes.lines()
+    if any(map(digits.has_interval, found.values())):
+        remarks.append(f"Each {wording.interval_name(results)} allows for the number of segments.")
+    remarks += [
+        f"Where {results.by} is {name}, {model} beats {results.verdict.ranking[0]}."
+        for name, model in upsets[:_MOST_UPSETS]
     ]
     title = f"{wording.label(results, metric)} by {results.by or 'segment'}"
-    return Grid(title, head, rows, notes.lines())
+    if len(models) > max(len(results.segments), 3):
+        rows[0][0] = Cell("model")
+        return from_columns(title, rows, remarks)
+    return Grid(title, rows[0], rows[1:], remarks)
+
+
+def _upsets(results: Results, metric: str) -> list[tuple[str, str]]:
+    """Each segment and model where that model really beats the one that is first overall."""
+    first = results.verdict.ranking[:1]
+    return [
+        (d.segment, d.versus if d.verdict == "worse" else d.model)
+        for d in results.differences
+        if d.segment is not None and d.metric == metric
+        if {"worse": d.model, "better": d.versus}.get(d.verdict) in first
+    ]

@@ -9,6 +9,7 @@ import matplotlib as mpl
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from rich.cells import cell_len
 
 from heldout.errors import InputError
 from heldout.report import lookup, palette
@@ -20,6 +21,9 @@ _UNDATED: dict[str, dict[str, Any]] = {"svg": {"Date": None}, "pdf": {"CreationD
 _LEGEND_CORNERS = {"roc": "lower right", "gains": "lower right", "calibration": "upper left"}
 _MOST_ENTRIES_INSIDE = 5
 _LONGEST_ENTRY_INSIDE = 22
+_ENTRY_WIDTH = 30
+_TITLE_WIDTH = 36
+_TITLE_HEIGHT = 0.45  # inches
 
 
 def kinds(results: Results) -> tuple[str, ...]:
@@ -37,7 +41,7 @@ def draw(results: Results, kind: str, ax: Axes | None = None, *, model: str | No
     if ax is None:
         from matplotlib import pyplot as plt
 
-        size = WIDTH, KINDS[kind].height(results, models) + 0.3
+        size = WIDTH, KINDS[kind].height(results, models) + _TITLE_HEIGHT
         ax = plt.figure(figsize=size, layout="constrained").add_subplot()
         return _draw(ax, results, kind, models, own_figure=True)
     return _draw(ax, results, kind, models, own_figure=False)
@@ -46,7 +50,9 @@ def draw(results: Results, kind: str, ax: Axes | None = None, *, model: str | No
 def render(results: Results, kind: str, format: str) -> bytes:
     """A figure as the bytes of an `svg`, `pdf` or `png` file."""
     models = _models(results, kind, None)
-    figure = Figure((WIDTH, KINDS[kind].height(results, models) + 0.3), layout="constrained")
+    figure = Figure(
+        (WIDTH, KINDS[kind].height(results, models) + _TITLE_HEIGHT), layout="constrained"
+    )
     _draw(figure.add_subplot(), results, kind, models, own_figure=True)
     return saved(figure, format, salt=kind, dpi=300)
 
@@ -54,7 +60,9 @@ def render(results: Results, kind: str, format: str) -> bytes:
 def saved(figure: Figure, format: str, *, salt: str, dpi: int) -> bytes:
     """The same bytes for the same figure, with text kept as text. `salt` varies the SVG's ids."""
     file = BytesIO()
-    settings: Any = {"svg.fonttype": "none", "svg.hashsalt": salt, "pdf.fonttype": 42}
+    # Journals ask for TrueType in a PDF, which a borrowed OpenType font cannot be embedded as.
+    font_type = 3 if format == "pdf" and style.borrows_fonts(figure) else 42
+    settings: Any = {"svg.fonttype": "none", "svg.hashsalt": salt, "pdf.fonttype": font_type}
     with mpl.rc_context(settings), warnings.catch_warnings():
         if format == "svg":  # the reader's own fonts draw the letters
             warnings.filterwarnings("ignore", "Glyph .* missing from")
@@ -90,30 +98,29 @@ def legend_entries(ax: Axes) -> dict[str, Artist]:
 
 def _draw(ax: Axes, results: Results, kind: str, models: list[str], *, own_figure: bool) -> Axes:
     KINDS[kind].draw(ax, results, models)
-    aside = subject(results, kind, models)
-    if aside is None and results.positive is not None:
-        aside = f"positive class {results.positive}"
-    title = style.wrapped(": ".join(filter(None, [KINDS[kind].title, aside])), 48)
-    style.literal([ax.set_title(title, loc="left", fontsize=10.5, color=palette.INK)])
+    heading = [KINDS[kind].title]
+    if (model := subject(results, kind, models)) is not None and len(results.models) > 1:
+        heading.append(style.wrapped(model, _TITLE_WIDTH))
+    if results.positive is not None:
+        heading.append(style.wrapped(f"positive class: {results.positive}", _TITLE_WIDTH))
+    style.literal([ax.set_title("\n".join(heading), loc="left", fontsize=10, color=palette.INK)])
     if entries := legend_entries(ax):
         _legend(ax, kind, entries, own_figure)
     return ax
 
 
 def _legend(ax: Axes, kind: str, entries: dict[str, Artist], own_figure: bool) -> None:
-    """In an empty corner where there is one, and otherwise under the axes."""
-    longest = max(map(len, entries))
+    """In an empty corner where there is one, and otherwise beside the axes."""
+    longest = max(map(cell_len, entries))
     small = len(entries) <= _MOST_ENTRIES_INSIDE and longest <= _LONGEST_ENTRY_INSIDE
-    names = [style.wrapped(name, 48) for name in entries]
+    names = [style.wrapped(name, _ENTRY_WIDTH) for name in entries]
     place: dict[str, Any] = {"loc": _LEGEND_CORNERS.get(kind, "best")}
     if own_figure and not (small and kind in _LEGEND_CORNERS):
-        columns = max(1, min(3, 56 // (longest + 6)))
         figure: Any = ax.figure
-        height = figure.get_figheight()
         lines = sum(name.count("\n") + 1 for name in names)
-        figure.set_figheight(height + 0.2 * -(-lines // columns))
-        below = (0.5, -0.55 / (height - 0.9))
-        place = {"loc": "upper center", "bbox_to_anchor": below, "ncols": columns}
+        width = WIDTH + 0.6 + style.LETTER * min(longest, _ENTRY_WIDTH)
+        figure.set_size_inches(width, max(figure.get_figheight(), 0.7 + 0.2 * lines))
+        place = {"loc": "upper left", "bbox_to_anchor": (1.01, 1)}
     legend = ax.legend(entries.values(), [" "] * len(names), frameon=False, fontsize=8.5, **place)
     for text, name in zip(legend.get_texts(), names, strict=True):
         text.set_text(name)

@@ -16,14 +16,12 @@ class Cell:
     model: str | None = None  # set on a model's name, which takes the model's colour
     strong: bool = False
     muted: bool = False
+    inset: bool = False  # under a heading
 
     @property
     def aside(self) -> str:
         """What follows the text: ` (0.87–0.94) [1]`."""
         return f" ({self.interval})" * bool(self.interval) + f" [{self.mark}]" * bool(self.mark)
-
-    def __str__(self) -> str:
-        return self.text + self.aside
 
 
 @dataclass(frozen=True)

@@ -13,11 +13,11 @@ from matplotlib.patches import Patch
 from rich.cells import cell_len
 
 from heldout.report import figures
+from heldout.report.plots import style
 from heldout.report.plots.catalogue import KINDS, WIDTH
 from heldout.results import Results
 
 _POINTS_AN_INCH = 72
-_LETTER = 0.072  # inches
 # What a page has no use for: metadata, a rule for every element, and ids that repeat.
 _SURPLUS = re.compile(
     r'<metadata>.*?</metadata>|<style.*?</style>|(?<=<g) id="[^"]*"|(?<=>)\s+(?=<)', re.DOTALL
@@ -56,10 +56,8 @@ def picture(results: Results, name: str, models: Sequence[str]) -> Picture | Non
     kind = KINDS[name]
     if not kind.items(results, models):
         return None
-    # The two figures of the ranking stand side by side, as do calibration and the scores.
+    # The two figures of the ranking stand side by side.
     height = KINDS["estimates" if name == "differences" else name].height(results, models)
-    if name == "scores":
-        height = max(height, KINDS["calibration"].height(results, models))
     figure = Figure((WIDTH, height), dpi=_POINTS_AN_INCH, frameon=False)
     figure.set_layout_engine("none")
     ax = figure.add_axes((0, 0, 1, 1), facecolor="none")
@@ -84,7 +82,9 @@ def _leave_margins(ax: Axes, height: float) -> None:
     """By counting letters: Matplotlib's own layout would draw every figure twice."""
 
     def widest(labels: Sequence[str]) -> float:
-        return _LETTER * max((cell_len(s) for text in labels for s in text.split("\n")), default=0)
+        return style.LETTER * max(
+            (cell_len(s) for text in labels for s in text.split("\n")), default=0
+        )
 
     left = (
         0.12 + widest([t.get_text() for t in ax.get_yticklabels()]) + 0.26 * bool(ax.get_ylabel())

@@ -9,7 +9,8 @@ from heldout.report.text import capitalised, printable
 from heldout.results import Results
 
 # An underscore inside a word is already plain text.
-_MARKUP = re.compile(r"[\\`*\[\]|~$#]|(?<![^\W_])_|_(?![^\W_])|^[-+=]|(?<=\d)[.)](?= )")
+_MARKUP = re.compile(r"[\\`*\[\]|~$#]|(?<![^\W_])_|_(?![^\W_])|^[-+=]")
+_LIST_NUMBER = re.compile(r"^\d+(?=[.)](?: |$))")
 # GitHub makes mentions, references, links and emoji of these even when they are escaped.
 _LINKED = re.compile(r"@(?=\w)|#(?=\d)|:(?=//|[\w+-]+:)|www(?=\.)", re.IGNORECASE)
 _WORD_JOINER = "&#8288;"
@@ -44,7 +45,7 @@ def _messages(results: Results) -> Iterator[tuple[str, str]]:
 
 def escaped(text: str) -> str:
     text = _MARKUP.sub(r"\\\g<0>", printable(text).strip().translate(_ENTITIES))
-    return _LINKED.sub(rf"\g<0>{_WORD_JOINER}", text)
+    return _LINKED.sub(rf"\g<0>{_WORD_JOINER}", _LIST_NUMBER.sub(r"\g<0>\\", text))
 
 
 def _cell(cell: Cell) -> str:

@@ -57,7 +57,8 @@ def _threshold(results: Results) -> Iterable[str]:
 def _intervals(results: Results) -> Iterable[str]:
     """Names each method with the metrics that it served, the most prominent first."""
     order = dict.fromkeys([*lookup.short_set(results, 4), *results.metrics])
-    used = dict.fromkeys((e.metric, e.method) for e in results.estimates if digits.has_interval(e))
+    overall = (e for e in results.estimates if e.segment is None and digits.has_interval(e))
+    used = dict.fromkeys((e.metric, e.method) for e in overall)
     served: dict[str, list[str]] = {}
     for metric in order:
         for method in (method for name, method in used if name == metric and method):
@@ -83,7 +84,7 @@ def _tests(results: Results) -> Iterable[str]:
         holm = f", with Holm's correction over the {len(pairs)} pairs" * (len(pairs) > 1)
         yield f"Differences in {metric} were tested in pairs ({listed(tests)}){holm}."
     if results.by is not None:
-        adjusted = ", with p-values adjusted for the number of segments" * bool(tests)
+        adjusted = ", with intervals and p-values adjusted for their number" * bool(tests)
         yield f"The analysis was repeated for each value of {results.by}{adjusted}."
     if (expected := results.verdict.expected) is not None and expected.method:
         yield f"The winner's expected score was corrected for its selection ({expected.method})."

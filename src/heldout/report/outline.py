@@ -45,8 +45,8 @@ def _assessment(results: Results, model: str) -> list[Grid]:
         for table in results.confusion
         if table.model == model and len(results.classes) <= _MOST_CLASSES_IN_A_MATRIX
     ]
-    grids += assessment.statistics(results, [model], metrics)
-    return [_of(results, model, grid) for grid in grids]
+    grids.append(assessment.listing(results, model, metrics))
+    return [_of(results, model, grid) for grid in grids if grid.rows]
 
 
 def _of(results: Results, model: str, grid: Grid) -> Grid:

@@ -83,7 +83,7 @@ class _Screen:
         return outline.leading(self.results, 2)
 
     def lines(self, grid: Grid) -> list[Text]:
-        return list(columns.lay_out(grid, self.console, self.width))
+        return list(columns.lay_out(grid, self.width))
 
     def ranking(self, grid: Grid) -> list[Text]:
         return self.table(grid)[0 if self.results.validation else 1 :]

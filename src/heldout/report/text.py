@@ -3,6 +3,8 @@
 import re
 from collections.abc import Iterable
 
+from rich.cells import cell_len, chop_cells
+
 # Control characters, line separators, overrides of the writing direction, and what XML forbids.
 _UNSAFE = re.compile(
     r"[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]"
@@ -17,6 +19,17 @@ def printable(text: str) -> str:
 def printable_lines(text: str) -> str:
     """As `printable`, for text that is meant to have several lines."""
     return "\n".join(map(printable, text.rstrip().split("\n")))
+
+
+def folded(name: str, width: int) -> list[str]:
+    """`name` in lines of at most `width` columns, broken at spaces or punctuation if it can be."""
+    lines = [""]
+    for word in re.split(r"(?<= )|(?<=[:/])(?! )|(?<=\w\()", name):
+        if cell_len(lines[-1] + word.rstrip()) <= width:
+            lines[-1] += word
+        else:
+            lines += chop_cells(word, width)
+    return [line.rstrip() for line in lines if line.strip()] or [""]
 
 
 def listed(items: Iterable[str]) -> str:

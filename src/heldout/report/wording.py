@@ -7,9 +7,12 @@ from heldout.report import digits, lookup
 from heldout.report.text import listed, sentence
 from heldout.results import ConfusionTable, Estimate, ModelCard, Requirement, Results
 
+_NAMELESS_TARGETS = {"", "truth", "y", "y_true", "target", "label", "class", "obs", "actual"}
+
 
 def title(results: Results) -> str:
-    return f"Predicting {results.target}" if results.target else "Model evaluation"
+    nameless = results.target.lower() in _NAMELESS_TARGETS
+    return "Evaluation report" if nameless else f"Predicting {results.target}"
 
 
 def header(results: Results) -> list[str]:

@@ -1,6 +1,6 @@
 """Every kind of figure: how to draw it, when it applies, and how much room it takes."""
 
-from collections.abc import Callable, Sequence, Sized
+from collections.abc import Callable, Iterable, Sequence, Sized
 from dataclasses import dataclass
 from typing import TypeAlias
 
@@ -23,13 +23,18 @@ class Kind:
     items: _Query  # what there is to draw of these models; empty when the kind does not apply
     row_height: float = 0  # in inches, when each item has a row of its own
     one_model: bool = False
+    row_names: Callable[[Results], Iterable[str]] = lambda results: results.verdict.ranking
 
     def height(self, results: Results, models: Sequence[str]) -> float:
         if not self.row_height:
             return _HEIGHT
-        names = [*results.segments] if self.draw is whiskers.segments else results.verdict.ranking
-        lines = max((style.wrapped(name, 22).count("\n") + 1 for name in names), default=1)
-        return max(2, 0.8 + len(self.items(results, models)) * max(self.row_height, 0.18 * lines))
+        names = self.row_names(results)
+        lines = max(
+            (style.wrapped(name, style.NAME_WIDTH).count("\n") + 1 for name in names), default=1
+        )
+        return max(
+            2, 0.8 + len(self.items(results, models)) * max(self.row_height, 0.1 * (lines + 1))
+        )
 
 
 def _curves(kind: str) -> _Query:
@@ -47,8 +52,8 @@ KINDS = {
     ),
     "differences": Kind(
         "Distance from the first model",
-        "A filled dot is a real difference, after allowing for the number of comparisons. A hollow "
-        "one cannot be told from no difference with this data.",
+        "A filled dot is a real difference, and a hollow one may be chance. The dots allow for "
+        "the number of pairs compared; the lines do not.",
         whiskers.differences,
         lambda results, _: whiskers.gaps(results),
         row_height=0.34,
@@ -85,7 +90,7 @@ KINDS = {
         "The scores of each true class. The less they overlap, the better they are told apart.",
         spread.scores,
         spread.histograms,
-        row_height=0.7,
+        row_height=0.5,
     ),
     "decision": Kind(
         "Decision curve",
@@ -121,6 +126,7 @@ KINDS = {
         whiskers.segments,
         whiskers.by_segment,
         row_height=0.62,
+        row_names=lambda results: results.segments,
     ),
     "size": Kind(
         "Performance against size",

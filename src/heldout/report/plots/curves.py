@@ -53,6 +53,7 @@ def _series(results: Results, kind: str, models: Sequence[str], metric: str = ""
 def _draw(ax: Axes, series: Sequence[_Series], *, steps: bool = False, dots: bool = False) -> None:
     for index, (curve, name, pen) in enumerate(series):
         x, y = curve.x, curve.y
+        leads = index == 0 and curve.class_ is None
         if steps and x[0] > 0:
             x, y = (0.0, *x), (y[0], *y)
         ax.plot(
@@ -60,7 +61,7 @@ def _draw(ax: Axes, series: Sequence[_Series], *, steps: bool = False, dots: boo
             y,
             color=pen.colour,
             linestyle=pen.dash,
-            linewidth=2 if index == 0 and name else 1.4,
+            linewidth=2 if leads else 1.4,
             drawstyle="steps-pre" if steps else "default",
             marker="o" if dots and len(x) <= 20 else "",
             markersize=3.5,
@@ -68,7 +69,7 @@ def _draw(ax: Axes, series: Sequence[_Series], *, steps: bool = False, dots: boo
             zorder=3 - index / len(series),  # the best on top
         )
         if curve.low and curve.high and name:
-            alpha = 0.15 if index == 0 else min(0.1, 0.25 / len(series))
+            alpha = 0.15 if leads else min(0.12, 0.4 / len(series))
             ax.fill_between(curve.x, curve.low, curve.high, color=pen.colour, alpha=alpha, lw=0)
 
 
@@ -104,7 +105,7 @@ def calibration(ax: Axes, results: Results, models: Sequence[str]) -> None:
     _draw(ax, series, dots=True)
     _guide(ax, (0, 1), (0, 1), "perfect")
     reach = np.nanmax([end for s in series for end in (*s.curve.x, *(s.curve.high or s.curve.y))])
-    if 0 < reach < 0.5:  # a rare outcome would huddle in the corner
+    if 0 < reach < 0.7:  # a rare outcome would huddle in the corner
         ax.set(xlim=(0, 1.05 * reach), ylim=(0, 1.05 * reach))
     else:
         style.unit_square(ax)

@@ -1,20 +1,21 @@
 """The look that the figures share, set on the axes so that users' own settings stay as they are."""
 
-import textwrap
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cache
 
 from matplotlib import font_manager
 from matplotlib.axes import Axes
 from matplotlib.axis import Axis
+from matplotlib.figure import Figure
 from matplotlib.text import Text
 from matplotlib.ticker import MaxNLocator
-from rich.cells import cell_len
 
 from heldout.report.palette import GRID, GUIDE, INK, MUTED
-from heldout.report.text import capitalised, printable
+from heldout.report.text import capitalised, folded, printable
 
 SMALL = 9
+NAME_WIDTH = 24
+LETTER = 0.072  # the width of small text, in inches a letter
 GUIDE_LINE = {"color": GUIDE, "linewidth": 1, "linestyle": (0, (4, 3)), "zorder": 1.5}
 _FONT = "DejaVu Sans"  # comes with Matplotlib
 _MOST_LINES = 4
@@ -42,7 +43,7 @@ def unit_square(ax: Axes) -> None:
         axis.set_ticks([0, 0.2, 0.4, 0.6, 0.8, 1])
 
 
-def name_ticks(axis: Axis, names: Sequence[str], width: int = 22) -> None:
+def name_ticks(axis: Axis, names: Sequence[str], width: int = NAME_WIDTH) -> None:
     """Users' names at 0, 1, 2 and so on."""
     axis.set_ticks(range(len(names)), [wrapped(name, width) for name in names])
     axis.set_tick_params(labelcolor=INK)
@@ -57,11 +58,9 @@ def name_rows(ax: Axes, names: Sequence[str]) -> None:
 
 def wrapped(name: str, width: int) -> str:
     """`name` in lines of about `width` Latin letters. A very long one loses its middle."""
-    name = printable(name)
-    letters = max(1, width * len(name) // max(cell_len(name), 1))
-    lines = textwrap.wrap(name, letters)
+    lines = folded(printable(name), width)
     if len(lines) > _MOST_LINES:
-        lines = [*lines[: _MOST_LINES - 1], f"…{name[1 - letters :]}"]
+        lines = [*lines[: _MOST_LINES - 2], f"{lines[_MOST_LINES - 2]}…", lines[-1]]
     return "\n".join(lines)
 
 
@@ -73,6 +72,11 @@ def literal(texts: Iterable[Text]) -> None:
         if foreign := [letter for letter in text.get_text() if not letter.isascii()]:
             fonts = dict.fromkeys([*text.get_fontfamily(), *map(_font_with, foreign)])
             text.set_fontfamily(list(fonts))
+
+
+def borrows_fonts(figure: Figure) -> bool:
+    """Whether `literal` had to add a font from outside Matplotlib."""
+    return any(set(text.get_fontfamily()[1:]) - {_FONT} for text in figure.findobj(Text))
 
 
 @cache
