@@ -13,6 +13,7 @@ _WORKSHEET = (
     *("prevalence", "pretest_odds", "posttest_odds"),
     *("posttest_probability", "posttest_probability_negative"),
 )
+_MOST_WITHOUT_HEADINGS = 8
 _SCORES = ("auc", "partial_auc", "average_precision")
 _PROBABILITIES = ("brier", "log_loss", "calibration")
 
@@ -54,12 +55,13 @@ def listing(results: Results, model: str, metrics: Sequence[str]) -> Grid:
     """One model's statistics in one table, under a heading for each topic."""
     estimates, notes = lookup.overall(results.estimates), Footnotes()
     topics = _topics(results, metrics)
+    headed = len(topics) > 1 and len(metrics) > _MOST_WITHOUT_HEADINGS
     rows = []
     for topic, names in topics.items():
-        if len(topics) > 1:
+        if headed:
             rows.append([Cell(topic, strong=True), Cell()])
         rows += [
-            [replace(metric_name(results, name), inset=len(topics) > 1), notes.cell(estimate)]
+            [replace(metric_name(results, name), inset=headed), notes.cell(estimate)]
             for name in names
             if (estimate := estimates.get((model, name)))
         ]
@@ -90,11 +92,11 @@ def confusion(results: Results, table: ConfusionTable) -> Grid:
         "Confusion matrix",
         [Cell("actual ↓  predicted →"), *names, Cell("total", muted=True)],
         [*rows, [Cell("total", muted=True), *totals]],
-        confusion_notes(results, table),
+        _confusion_notes(results, table),
     )
 
 
-def confusion_notes(results: Results, table: ConfusionTable) -> list[str]:
+def _confusion_notes(results: Results, table: ConfusionTable) -> list[str]:
     notes = [wording.threshold(results, table), wording.no_information(results, table)]
     if results.weight is not None:
         notes.append("Counts are weighted.")

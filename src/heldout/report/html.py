@@ -35,6 +35,7 @@ def page(results: Results) -> str:
     models = lookup.contenders(results)
     draw = partial(picture, results)
     roc = draw("roc", models)
+    classes = _classes(results, models)
     pairs = lookup.ranking_differences(results)
     return _render(
         "page.html",
@@ -46,7 +47,8 @@ def page(results: Results) -> str:
         tiles=_tiles(results),
         ranking=outline.leading(results, 4),
         differences=comparison.differences(results, pairs) if pairs else None,
-        classes=_classes(results, models),
+        classes=classes,
+        shared_notes=_shared_notes([entry["matrix"] for entry in classes if entry["matrix"]]),
         scattered=models[:_MOST_SCATTERED_MODELS] if results.task == "regression" else [],
         segments=outline.segments(results),
         statistics=assessment.statistics(
@@ -129,6 +131,12 @@ def _classes(results: Results, models: list[str]) -> list[dict[str, Any]]:
         for table in results.confusion
         if table.model == model
     ]
+
+
+def _shared_notes(grids: list[Grid]) -> list[str]:
+    """The notes that every one of `grids` has, and so need saying only once."""
+    first = grids[0].notes if grids else ()
+    return [note for note in first if all(note in grid.notes for grid in grids)]
 
 
 def _shades(results: Results, table: ConfusionTable) -> list[list[str]]:

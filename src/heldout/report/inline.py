@@ -56,8 +56,7 @@ def picture(results: Results, name: str, models: Sequence[str]) -> Picture | Non
     kind = KINDS[name]
     if not kind.items(results, models):
         return None
-    # The two figures of the ranking stand side by side.
-    height = KINDS["estimates" if name == "differences" else name].height(results, models)
+    height = kind.height(results, models)
     figure = Figure((WIDTH, height), dpi=_POINTS_AN_INCH, frameon=False)
     figure.set_layout_engine("none")
     ax = figure.add_axes((0, 0, 1, 1), facecolor="none")

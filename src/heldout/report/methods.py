@@ -59,14 +59,19 @@ def _intervals(results: Results) -> Iterable[str]:
     order = dict.fromkeys([*lookup.short_set(results, 4), *results.metrics])
     overall = (e for e in results.estimates if e.segment is None and digits.has_interval(e))
     used = dict.fromkeys((e.metric, e.method) for e in overall)
-    served: dict[str, list[str]] = {}
+    served: dict[str, dict[str, None]] = {}
+    allowances = set()
     for metric in order:
-        for method in (method for name, method in used if name == metric and method):
-            served.setdefault(method, []).append(wording.label(results, metric))
+        for described in (method for name, method in used if name == metric and method):
+            method, _, allowance = described.partition(", allowing for ")
+            served.setdefault(method, {})[wording.label(results, metric)] = None
+            allowances.add(allowance)
     if not served:
         return
-    clauses = "; ".join(f"{method} for {_some(labels)}" for method, labels in served.items())
-    yield f"Two-sided {digits.level(results.settings.level)} confidence intervals: {clauses}."
+    clauses = "; ".join(f"{method} for {_some(list(labels))}" for method, labels in served.items())
+    level = digits.level(results.settings.level)
+    yield f"Two-sided {level} confidence intervals were made as follows: {clauses}."
+    yield from (f"They allow for {allowance}." for allowance in sorted(allowances) if allowance)
     if results.settings.interval == "bootstrap":
         yield f"The bootstrap drew {results.settings.resamples:,} resamples."
 

@@ -57,8 +57,7 @@ class _Screen:
         yield self.header()
         yield from map(self.ranking, self.leading())
         yield self.failures()
-        first, *others = map(printable, wording.verdict(self.results))
-        yield self.paragraph(Text(" ").join([Text(first, "bold"), *map(Text, others)]))
+        yield self.verdict()
         yield from map(self.table, outline.details(self.results))
         yield self.requirements()
         yield self.findings()
@@ -103,6 +102,11 @@ class _Screen:
             Text.assemble(" " * indent if number else (f" {bullet}", style), line)
             for number, line in enumerate(lines)
         ]
+
+    def verdict(self) -> list[Text]:
+        first, *others = wording.verdict(self.results)
+        sentences = [_text(first, "bold"), *map(_text, others)]
+        return [line for sentence in sentences for line in self.paragraph(sentence)]
 
     def failures(self) -> list[Text]:
         failed = (f"{c.model} failed: {c.error}" for c in self.results.models if c.error)

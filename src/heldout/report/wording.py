@@ -5,7 +5,7 @@ from math import isfinite, isnan
 from heldout.predictions import BASELINE
 from heldout.report import digits, lookup
 from heldout.report.text import listed, sentence
-from heldout.results import ConfusionTable, Estimate, ModelCard, Requirement, Results
+from heldout.results import ConfusionTable, Difference, Estimate, ModelCard, Requirement, Results
 
 _NAMELESS_TARGETS = {"", "truth", "y", "y_true", "target", "label", "class", "obs", "actual"}
 
@@ -121,28 +121,29 @@ def _no_winner(results: Results, first: str) -> list[str]:
 
 
 def _undecided(results: Results, first: str) -> list[str]:
+    """Names the rivals that the first may not really beat, and the gap that could be hidden."""
     rivals = results.verdict.undecided
     if not rivals:
         return []
-    others = listed(map(_name, rivals))
-    text = f"Its lead over {others} may be chance: they cannot be told apart with this data"
+    who = "The two" if len(results.verdict.ranking) == 2 else "Some models"
     gaps = lookup.differences_from(results, first)
     ranged = [gaps[r] for r in rivals if r in gaps and digits.has_interval(gaps[r])]
-    if not ranged:
-        return [f"{text}."]
-    metric = results.metrics[results.verdict.metric]
-    ahead, behind = max(d.high for d in ranged), max(-d.low for d in ranged)
-    if metric.direction == "lower":
-        ahead, behind = behind, ahead
-    places = digits.decimals(ranged)
-    hidden = [
-        f"{digits.bound(gap, places)} {side}"
-        for gap, side in ((ahead, "better"), (behind, "worse"))
-        if gap > 0
+    return [
+        f"{who} cannot be told apart with this data: against {listed(map(_name, rivals))}, "
+        f"{_name(first)} could still be {_hidden(results, ranged) or 'better or worse'}."
     ]
-    if not hidden:
-        return [f"{text}."]
-    return [f"{text}, and it could still be up to {' or '.join(hidden)} in {metric.label}."]
+
+
+def _hidden(results: Results, gaps: list[Difference]) -> str:
+    """`up to 0.05 better or 0.01 worse in AUC`."""
+    metric = results.metrics[results.verdict.metric]
+    ends = [max((d.high for d in gaps), default=0), max((-d.low for d in gaps), default=0)]
+    sides = zip(
+        ends[::-1] if metric.direction == "lower" else ends, ("better", "worse"), strict=True
+    )
+    places = digits.decimals(gaps)
+    hidden = " or ".join(f"{digits.bound(end, places)} {side}" for end, side in sides if end > 0)
+    return hidden and f"up to {hidden} in {metric.label}"
 
 
 def _smallest(results: Results) -> list[str]:
@@ -201,5 +202,6 @@ def threshold(results: Results, table: ConfusionTable) -> str:
         return ""
     text = f"Predicted {results.positive} when the score is at least {table.threshold:.6g}"
     if rule := lookup.threshold_rule(results):
-        text += f", which {rule} picks on all rows; no row was scored with a cut it helped to pick"
+        rows = "the validation rows" if results.validation else "all rows"
+        text += f", which {rule} picks on {rows}; no row was scored with a cut it helped to pick"
     return sentence(text)

@@ -55,7 +55,7 @@ KINDS = {
         "A filled dot is a real difference, and a hollow one may be chance. The dots allow for "
         "the number of pairs compared; the lines do not.",
         whiskers.differences,
-        lambda results, _: whiskers.gaps(results),
+        lambda results, _: whiskers.ranked(results) if whiskers.gaps(results) else (),
         row_height=0.34,
     ),
     "roc": Kind(

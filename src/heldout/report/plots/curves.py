@@ -69,7 +69,7 @@ def _draw(ax: Axes, series: Sequence[_Series], *, steps: bool = False, dots: boo
             zorder=3 - index / len(series),  # the best on top
         )
         if curve.low and curve.high and name:
-            alpha = 0.15 if leads else min(0.12, 0.4 / len(series))
+            alpha = 0.15 if leads else min(0.1, 0.2 / len(series))
             ax.fill_between(curve.x, curve.low, curve.high, color=pen.colour, alpha=alpha, lw=0)
 
 

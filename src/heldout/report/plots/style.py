@@ -28,7 +28,7 @@ def frame(ax: Axes, x: str, y: str = "") -> None:
     ax.tick_params(length=0, pad=5, labelsize=SMALL, labelcolor=MUTED)
     ax.set_axisbelow(True)
     for axis, title in ((ax.xaxis, x), (ax.yaxis, y)):
-        axis.set_major_locator(MaxNLocator(5, steps=[1, 2, 2.5, 5, 10]))
+        axis.set_major_locator(MaxNLocator(6, steps=[1, 2, 5, 10]))
         if title:
             text = wrapped(capitalised(title), 52)
             literal([axis.set_label_text(text, color=INK, fontsize=SMALL + 0.5)])

@@ -50,12 +50,14 @@ def gaps(results: Results) -> list[Difference]:
 
 def differences(ax: Axes, results: Results, _models: Sequence[str]) -> None:
     items, pens = gaps(results), palette.model_pens(results)
-    name = f"{wording.label(results, results.verdict.metric)} minus that of {items[0].versus}"
-    style.frame(ax, name)
+    first = items[0].versus
+    name = f"difference in {wording.label(results, results.verdict.metric)}"
+    style.frame(ax, _axis_title(results, name, items))
     ax.axvline(0).set(**style.GUIDE_LINE)
-    for row, gap in enumerate(items):
+    ax.plot(0, 0, "|", color=pens[first].colour, markersize=11, markeredgewidth=2.5)
+    for row, gap in enumerate(items, start=1):
         _whisker(ax, gap, row, pens[gap.model].colour, hollow=gap.verdict == "undecided")
-    style.name_rows(ax, [gap.model for gap in items])
+    style.name_rows(ax, [first, *(gap.model for gap in items)])
 
 
 def by_segment(results: Results, models: Sequence[str]) -> dict[str, list[Estimate]]:
@@ -104,6 +106,8 @@ def size(ax: Axes, results: Results, _models: Sequence[str]) -> None:
         ax.set_xlim(0, 1.1 * max(sizes))
         return
     ax.set_xscale("log")
-    ax.xaxis.set_major_locator(LogLocator())
+    ax.xaxis.set_major_locator(
+        LogLocator(subs=(1, 2, 5) if max(sizes) < 200 * min(sizes) else (1,))
+    )
     ax.xaxis.set_minor_locator(NullLocator())
     ax.xaxis.set_major_formatter("{x:,.0f}")
