@@ -1,3 +1,4 @@
+import random
 import warnings
 from itertools import product
 
@@ -10,9 +11,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from sklearn import model_selection as ms
 from sklearn.calibration import CalibratedClassifierCV
-from sklearn.ensemble import RandomForestClassifier
+from sklearn.ensemble import RandomForestClassifier, StackingClassifier
 from sklearn.linear_model import LinearRegression, LogisticRegression, Perceptron, Ridge
 from sklearn.metrics import roc_auc_score
+from sklearn.multiclass import OneVsRestClassifier
 from sklearn.neighbors import KNeighborsClassifier
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
@@ -106,6 +108,14 @@ def test_weights_reach_fits_that_take_them():
     assert "take: knn." in run.findings[0].message
 
 
+def test_wrappers_run_with_weights_whether_or_not_they_can_hand_them_on():
+    members = [("a", LogisticRegression()), ("b", DecisionTreeClassifier())]
+    wrappers = [StackingClassifier(members, cv=2), OneVsRestClassifier(SVC())]
+    run = resample(dataset(X, Y, weight=np.linspace(1, 2, 120)), wrappers, "holdout")
+    assert not errors(run)
+    assert "take: OneVsRestClassifier." in run.findings[0].message
+
+
 def test_the_unit_of_the_weights_does_not_matter_to_built_ins():
     weight = np.linspace(1, 3, 120)
     small, large = (resample(dataset(X, Y, weight=weight * k), None, FOLDS) for k in (1, 1024))
@@ -119,6 +129,20 @@ def test_unseeded_estimators_get_the_seed_and_are_left_as_they_were():
     assert scores(one) == scores(same) != scores(other)
     assert (forest.random_state, search.cv.random_state) == (None, None)
     assert not hasattr(search, "best_estimator_")
+
+
+class Gambler(Spy):
+    def predict(self, X):
+        return np.array([random.choice(self.classes_) for _ in X])
+
+
+def test_the_global_generator_is_seeded_for_a_fit_and_then_restored():
+    one = resample(dataset(X, Y), Gambler(), FOLDS).test.outputs["Gambler"]
+    random.random()
+    state = random.getstate()
+    same = resample(dataset(X, Y), Gambler(), FOLDS).test.outputs["Gambler"]
+    assert one.labels.tolist() == same.labels.tolist()
+    assert random.getstate() == state
 
 
 class IntegersOnly(LogisticRegression):
@@ -207,9 +231,9 @@ def test_calibration_can_be_nested_under_time():
 
 
 def test_tuning_is_not_fooled_by_rows_of_one_subject():
-    random, group = np.random.default_rng(0), np.arange(240) // 4
-    features = random.normal(size=(60, 4))[group] + random.normal(size=(240, 4)) / 100
-    y = random.integers(2, size=60)[group]
+    noise, group = np.random.default_rng(0), np.arange(240) // 4
+    features = noise.normal(size=(60, 4))[group] + noise.normal(size=(240, 4)) / 100
+    y = noise.integers(2, size=60)[group]
     apart, together = (
         resample(dataset(features, y, group=g), "knn", "holdout", tune=True) for g in (None, group)
     )

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Mapping
 from typing import Any
 
 from sklearn.base import clone
+from sklearn.compose import TransformedTargetRegressor
 from sklearn.pipeline import Pipeline
 from sklearn.utils import InputTags, get_tags
 from sklearn.utils.validation import has_fit_parameter
@@ -68,16 +69,13 @@ def weight_argument(estimator: Any) -> str | None:
         step, last = estimator.steps[-1]
         inner = weight_argument(last)
         return inner and f"{step}__{inner}"
-    if not hasattr(estimator, "fit"):
-        return None
-    if has_fit_parameter(estimator, "sample_weight"):
-        return "sample_weight"
-    # Searches and other wrappers hand on what they are given.
-    if any(has_fit_parameter(estimator, name) for name in ("params", "fit_params")):
-        members = [member for _, member in getattr(estimator, "estimators", [])]
-        members = members or [
-            getattr(estimator, "estimator", getattr(estimator, "regressor", None))
-        ]
-        names = {weight_argument(member) for member in members}
-        return names.pop() if len(names) == 1 else None
-    return None
+    if is_search(estimator):
+        return weight_argument(estimator.estimator)
+    if isinstance(estimator, TransformedTargetRegressor) and estimator.regressor is not None:
+        return weight_argument(estimator.regressor)
+    if type(estimator).__name__.startswith(("Voting", "Stacking")):
+        members = [member for _, member in estimator.estimators if member != "drop"]
+        takes = all(weight_argument(member) == "sample_weight" for member in members)
+    else:
+        takes = has_fit_parameter(estimator, "sample_weight")
+    return "sample_weight" if takes else None

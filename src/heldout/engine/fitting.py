@@ -9,7 +9,7 @@ import numpy as np
 import sklearn
 
 from heldout.engine import tuning
-from heldout.engine.isolation import in_brief, isolated, listen
+from heldout.engine.isolation import in_brief, isolated, listen, seed_global_generators
 from heldout.engine.lineup import Learner
 from heldout.engine.models import Model, fit_model
 from heldout.engine.preparation import Preparation
@@ -72,6 +72,8 @@ class Job:
         for name in task.learners:
             learner, heard = self.learners[name], listen()
             unchecked = learner.is_stock
+            if learner.builtin is None:
+                seed_global_generators(self.seed)
             try:
                 with sklearn.config_context(
                     assume_finite=unchecked, skip_parameter_validation=unchecked
@@ -110,7 +112,11 @@ class Job:
 
     def _text(self, model: Model, tuned: Mapping[str, Any]) -> str | None:
         terms = model.preparation.terms(model.learner.form)
-        text = text_of(model.estimator, terms, self.table.target, model.labels)
+        try:
+            text = text_of(model.estimator, terms, self.table.target, model.labels)
+        except (AttributeError, LookupError, TypeError, ValueError) as error:
+            # An estimator may only resemble a kind that can be read. Its predictions still count.
+            text = f"This model could not be put into words: {in_brief(error)}"
         picked = [
             f"Tuning picked {name}={value if isinstance(value, str) else format(value, '.3g')}."
             for name, value in tuned.items()

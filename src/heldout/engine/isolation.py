@@ -1,5 +1,6 @@
 """The surroundings of a fit, the same in the user's process as on any worker."""
 
+import random
 import threading
 import warnings
 from collections.abc import Iterator
@@ -7,6 +8,7 @@ from contextlib import ExitStack, contextmanager
 from typing import Any
 
 import joblib
+import numpy as np
 import sklearn
 from threadpoolctl import ThreadpoolController
 
@@ -30,6 +32,8 @@ def isolated() -> Iterator[None]:
             _process_wide.enter_context(pools.limit(limits=1, user_api="blas"))
             _process_wide.enter_context(warnings.catch_warnings(action="always"))
             warnings.showwarning = _record
+            _process_wide.callback(np.random.set_state, np.random.get_state())  # noqa: NPY002
+            _process_wide.callback(random.setstate, random.getstate())
         _threads_inside += 1
     try:
         with (
@@ -43,6 +47,12 @@ def isolated() -> Iterator[None]:
             _threads_inside -= 1
             if not _threads_inside:
                 _process_wide.close()
+
+
+def seed_global_generators(seed: int) -> None:
+    """For an estimator that has no `random_state`. Leaving `isolated` restores the user's."""
+    np.random.seed(seed)  # noqa: NPY002
+    random.seed(seed)
 
 
 def listen() -> list[str]:

@@ -16,6 +16,7 @@ from sklearn.pipeline import Pipeline
 
 from heldout.engine import estimators
 from heldout.engine.labelling import Labelling
+from heldout.engine.preparation import level_limit
 from heldout.engine.table import Table
 from heldout.errors import InputError
 from heldout.learners.catalogue import BUILTINS
@@ -25,6 +26,7 @@ from heldout.results import Finding
 from heldout.specs import parse_spec
 
 _QUADRATIC_DEFAULT_ROWS = 50_000
+_CHEAP_WIDTH = 50  # up to here, finding the nearest rows costs more than measuring distances
 _QUADRATIC_TRAINING_SCORE_ROWS = 10_000
 
 
@@ -77,12 +79,14 @@ def spare_training_scores(
 
 
 def _defaults(table: Table) -> tuple[list[str], list[Finding]]:
-    names, findings = [], []
+    names, findings, limit = [], [], level_limit(table)
+    width = table.numbers.shape[1] + sum(min(limit, len(one.levels)) for one in table.categories)
+    most_rows = _QUADRATIC_DEFAULT_ROWS / max(1, width / _CHEAP_WIDTH) ** 0.5
     for name in _suitable(table):
         builtin = BUILTINS[name]
-        if builtin.quadratic and table.size > _QUADRATIC_DEFAULT_ROWS:
+        if builtin.quadratic and table.size > most_rows:
             message = (
-                f"{name} was skipped, since it is slow beyond {_QUADRATIC_DEFAULT_ROWS:,} rows. "
+                f"{name} was skipped, since it is slow on a table this large. "
                 f"Ask for it with --learner {name}."
             )
             findings.append(Finding("learner_skipped", message, "note"))
@@ -192,7 +196,9 @@ def _constructed(estimator_class: Any, name: str, settings: Mapping[str, Any]) -
 def _own(name: str, estimator: Any, table: Table, seed: int, *, from_python: bool) -> Learner:
     if isinstance(estimator, type):
         raise InputError(f"Pass {estimator.__name__}() as the learner, with its brackets.")
-    if not hasattr(estimator, "fit") or not hasattr(estimator, "predict"):
+    # Some meta-estimators show `predict` only on the class until they are fitted.
+    predicts = hasattr(estimator, "predict") or hasattr(type(estimator), "predict")
+    if not (hasattr(estimator, "fit") and predicts):
         raise InputError(
             f"The learner {name!r} needs fit and predict methods. Pass a scikit-learn estimator, "
             "or a built-in name such as 'cart'."

@@ -31,12 +31,11 @@ class Training:
         return float(1 - np.sum((counts / counts.sum()) ** 2))
 
     @property
-    def rarest(self) -> int:
-        """The rows of the smallest class, or all rows for a numeric target."""
+    def class_sizes(self) -> list[int]:
+        """The rows of each class that is present. A numeric target counts as one class."""
         if self.truth.dtype.kind == "f":
-            return len(self.truth)
-        counts = np.bincount(self.truth)
-        return int(counts[counts > 0].min())
+            return [len(self.truth)]
+        return [count for count in np.bincount(self.truth).tolist() if count]
 
 
 @dataclass(frozen=True)
@@ -64,7 +63,7 @@ class Builtin:
 def _logistic(training: Training) -> dict[str, Any]:
     if training.settings.get("l1_ratio") or training.settings.get("penalty") == "l1":
         return {"solver": "saga", "max_iter": 1000}
-    classes = int(training.truth.max()) + 1
+    classes = len(training.class_sizes)
     if classes == 2 and len(training.truth) * training.width <= 10_000 and not training.settings:
         # The quickest to set up. It penalises the intercept, which this scaling undoes.
         return {"solver": "liblinear", "intercept_scaling": 100, "tol": 1e-7}
@@ -86,14 +85,15 @@ def _cart(training: Training) -> dict[str, Any]:
     """rpart's limits on node size, and cost-complexity pruning relative to the root's impurity.
 
     A leaf must remove a share of it: a floor that keeps large trees readable, plus what a split
-    of these many rows removes by chance.
+    of this many rows removes by chance. With more classes, any one split can remove less.
     """
     rows = len(training.truth)
+    share = (0.002 + 4 / max(rows, 40)) / np.sqrt(max(1, len(training.class_sizes) - 1))
     # Leaves of under 0.5% of the rows are slow to grow and seldom kept, unless a class is as rare.
-    smallest = min(rows // 200, training.rarest // 10)
+    smallest = min(rows // 200, min(training.class_sizes) // 10)
     leaf = training.settings.get("min_samples_leaf", max(smallest, min(rows // 8, 7), 1))
     return {
-        "ccp_alpha": (0.002 + 4 / max(rows, 40)) * training.impurity,
+        "ccp_alpha": share * training.impurity,
         "min_samples_leaf": leaf,
         "min_samples_split": max(2, 3 * leaf - 1) if isinstance(leaf, int) else 2,
         "max_depth": 30,

@@ -7,6 +7,8 @@ import numpy as np
 from heldout.learners.naive_bayes import MixedNB
 from heldout.learners.reading.wrappers import unwrapped
 
+_LINEAR_FAMILIES = ("sklearn.linear_model", "sklearn.svm", "sklearn.discriminant_analysis")
+
 
 def size_of(estimator: Any) -> tuple[float | None, str | None]:
     """The size and its unit, or None twice for a model that has no such size."""
@@ -27,7 +29,9 @@ def size_of(estimator: Any) -> tuple[float | None, str | None]:
 
 
 def is_linear(model: Any) -> bool:
-    return isinstance(getattr(model, "coef_", None), np.ndarray) and hasattr(model, "intercept_")
+    """Only known families: elsewhere `coef_` may apply to columns that were centred first."""
+    known = any(base.__module__.startswith(_LINEAR_FAMILIES) for base in type(model).__mro__)
+    return known and isinstance(getattr(model, "coef_", None), np.ndarray)
 
 
 def leaves_by_tree(model: Any) -> list[int]:
@@ -37,8 +41,8 @@ def leaves_by_tree(model: Any) -> list[int]:
     if hasattr(model, "_predictors"):  # histogram boosting has no public view of its trees
         return [int(tree.get_n_leaf_nodes()) for trees in model._predictors for tree in trees]
     members = getattr(model, "estimators_", [])
-    members = list(members.ravel() if isinstance(members, np.ndarray) else members)
-    if all(hasattr(member, "get_n_leaves") for member in members):
+    members = list(members.ravel()) if isinstance(members, np.ndarray) else members
+    if isinstance(members, list) and all(hasattr(member, "get_n_leaves") for member in members):
         return [int(member.get_n_leaves()) for member in members]
     return []
 

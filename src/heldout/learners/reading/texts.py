@@ -65,7 +65,7 @@ def _model_text(model: Any, terms: list[Term], target: Target, classes: list[str
 
 
 def _ensemble_text(model: Any, leaves: list[int], terms: list[Term]) -> str:
-    text = f"{len(leaves):,} trees with {sum(leaves):,} leaves in all, too many to read."
+    text = f"{len(leaves):,} trees with {sum(leaves):,} leaves in all."
     if not hasattr(model, "feature_importances_"):
         return text
     shares: dict[str, float] = {}
