@@ -23,7 +23,7 @@ def _html(results: Results) -> str:
 
 
 def _json(results: Results) -> str:
-    return json.dumps(record.to_dict(results), allow_nan=False, ensure_ascii=False, indent=1) + "\n"
+    return json.dumps(record.to_dict(results), allow_nan=False, ensure_ascii=False) + "\n"
 
 
 def _csv(results: Results) -> str:

@@ -118,6 +118,7 @@ def _tiles(results: Results) -> Grid | None:
 def _classes(results: Results, models: list[str]) -> list[dict[str, Any]]:
     """For each model, its confusion matrix and its figures for each class."""
     metrics = lookup.per_class_metrics(results, short=True)
+    others = [m for m in lookup.per_class_metrics(results, short=False) if m not in metrics]
     shown = models[: max(1, _MOST_CLASS_ROWS // max(len(results.classes), 1))]
     small = len(results.classes) <= _MOST_CLASSES_IN_A_TABLE
     return [
@@ -126,6 +127,7 @@ def _classes(results: Results, models: list[str]) -> list[dict[str, Any]]:
             "matrix": assessment.confusion(results, table) if small else None,
             "shades": _shades(results, table) if small else None,
             "per_class": assessment.per_class(results, model, metrics) if metrics else None,
+            "more": assessment.per_class(results, model, others) if others and small else None,
         }
         for model in shown
         for table in results.confusion

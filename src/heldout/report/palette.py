@@ -1,6 +1,6 @@
 """Colours that colour-blind readers can tell apart. A model keeps its own throughout a report."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from heldout.predictions import BASELINE
@@ -13,10 +13,12 @@ GRID = "#e8ebef"
 DEEPEST_SHADE = 0.55  # of a heat map's colour, so that dark text stays legible on it
 
 # Okabe and Ito's colours without the yellow, then three of Paul Tol's muted ones.
-_COLOURS = (
+_MODEL_COLOURS = (
     *("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9"),
     *("#332288", "#882255", "#999933"),
 )
+# Paul Tol's muted colours, so that a class is not taken for one of the leading models.
+_CLASS_COLOURS = ("#332288", "#cc6677", "#44aa99", "#999933", "#882255", "#88ccee", "#117733")
 _SOLID_LINES = 6
 _DASHES = ("dashed", "dashdot", "dotted")
 
@@ -26,11 +28,11 @@ class Pen(NamedTuple):
     dash: str = "solid"
 
 
-def pens(names: Iterable[str]) -> dict[str, Pen]:
+def _pens(names: Iterable[str], colours: Sequence[str]) -> dict[str, Pen]:
     """A pen for each name. Past the few colours that are safe together, lines are broken too."""
     return {
         name: Pen(
-            _COLOURS[index % len(_COLOURS)],
+            colours[index % len(colours)],
             "solid" if index < _SOLID_LINES else _DASHES[index // _SOLID_LINES % 3 - 1],
         )
         for index, name in enumerate(names)
@@ -39,4 +41,8 @@ def pens(names: Iterable[str]) -> dict[str, Pen]:
 
 def model_pens(results: Results) -> dict[str, Pen]:
     names = (card.model for card in results.models if card.model != BASELINE)
-    return pens(names) | {BASELINE: Pen(GUIDE)}
+    return _pens(names, _MODEL_COLOURS) | {BASELINE: Pen(GUIDE)}
+
+
+def class_pens(results: Results) -> dict[str, Pen]:
+    return _pens(results.classes, _CLASS_COLOURS)

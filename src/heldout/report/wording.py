@@ -65,16 +65,22 @@ def verdict(results: Results) -> list[str]:
     first = ranking[0]
     if len(ranking) == 1:
         return [f"{first} has {_score(results, first)}."]
+    place = "shares first place" if _is_tied(results) else "ranks first"
     if not _was_tested(results):
         untested = "The differences were not tested, so this order may be chance."
-        return [f"{first} ranks first, with {_score(results, first)}.", untested]
+        return [f"{first} {place}, with {_score(results, first)}.", untested]
     if lookup.winner(results) is None:
         return _no_winner(results, first)
     rows = " on the validation rows" if results.validation else ""
-    sentences = [f"{first} ranks first{rows}, with {_score(results, first)}."]
+    sentences = [f"{first} {place}{rows}, with {_score(results, first)}."]
     if results.verdict.beats:
         sentences.append(f"It beats {listed(map(_name, results.verdict.beats))}.")
     return sentences + _undecided(results, first) + _smallest(results) + _expected(results, first)
+
+
+def _is_tied(results: Results) -> bool:
+    estimates, ranked = lookup.overall(lookup.ranked_estimates(results)), results.verdict
+    return len({estimates[model, ranked.metric].value for model in ranked.ranking[:2]}) == 1
 
 
 def _was_tested(results: Results) -> bool:

@@ -1,6 +1,7 @@
 """Figures with a line for each model, or for each class of one model."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -17,6 +18,7 @@ class _Series(NamedTuple):
     curve: Curve
     name: str
     pen: palette.Pen
+    is_crowd: bool = False
 
 
 def of_kind(results: Results, kind: str, models: Sequence[str]) -> list[Curve]:
@@ -32,8 +34,8 @@ def _series(results: Results, kind: str, models: Sequence[str], metric: str = ""
     if by_class:
         curves = [curve for curve in curves if curve.model == curves[0].model]
         if len(curves) > _MOST_NAMED_CLASSES:
-            return [_Series(curve, "", palette.Pen(f"{palette.MUTED}55")) for curve in curves]
-    pens = palette.pens(results.classes) if by_class else palette.model_pens(results)
+            return [_crowd(curves)]
+    pens = palette.class_pens(results) if by_class else palette.model_pens(results)
     scores = {
         e.class_ if by_class else e.model: e
         for e in results.estimates
@@ -50,8 +52,16 @@ def _series(results: Results, kind: str, models: Sequence[str], metric: str = ""
     return series
 
 
+def _crowd(curves: Sequence[Curve]) -> _Series:
+    """Many classes as one thin line, with a gap after each."""
+    x = tuple(value for curve in curves for value in (*curve.x, np.nan))
+    y = tuple(value for curve in curves for value in (*curve.y, np.nan))
+    joined = replace(curves[0], x=x, y=y, low=None, high=None)
+    return _Series(joined, f"each of {len(curves):,} classes", palette.Pen(palette.MUTED), True)
+
+
 def _draw(ax: Axes, series: Sequence[_Series], *, steps: bool = False, dots: bool = False) -> None:
-    for index, (curve, name, pen) in enumerate(series):
+    for index, (curve, name, pen, is_crowd) in enumerate(series):
         x, y = curve.x, curve.y
         leads = index == 0 and curve.class_ is None
         if steps and x[0] > 0:
@@ -61,14 +71,15 @@ def _draw(ax: Axes, series: Sequence[_Series], *, steps: bool = False, dots: boo
             y,
             color=pen.colour,
             linestyle=pen.dash,
-            linewidth=2 if leads else 1.4,
+            linewidth=2 if leads else 0.3 if is_crowd else 1.4,
+            rasterized=is_crowd,
             drawstyle="steps-pre" if steps else "default",
             marker="o" if dots and len(x) <= 20 else "",
             markersize=3.5,
             label=name,
             zorder=3 - index / len(series),  # the best on top
         )
-        if curve.low and curve.high and name:
+        if curve.low and curve.high:
             alpha = 0.15 if leads else min(0.1, 0.2 / len(series))
             ax.fill_between(curve.x, curve.low, curve.high, color=pen.colour, alpha=alpha, lw=0)
 
