@@ -98,6 +98,11 @@ def count(value: float) -> str:
     return f"{value:.1f}" if value >= 1 else f"{value:.2g}"
 
 
+def threshold(value: float) -> str:
+    """Six digits beyond the whole part, which may be most of a marker's value."""
+    return f"{value:.{6 + len(f'{abs(value):.0f}'.lstrip('0'))}g}"
+
+
 def percent(share: float) -> str:
     """A share, with decimals only where it would otherwise read as none or all."""
     margin = 100 * min(share, 1 - share)

@@ -51,7 +51,7 @@ def _threshold(results: Results) -> Iterable[str]:
     if rule := lookup.threshold_rule(results):
         yield f"Thresholds were picked by the rule {rule}, and scored on other rows."
     elif len(cuts) == 1:
-        yield f"A score of at least {cuts.pop():.6g} was taken as positive."
+        yield f"A score of at least {digits.threshold(cuts.pop())} was taken as positive."
 
 
 def _intervals(results: Results) -> Iterable[str]:

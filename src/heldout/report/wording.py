@@ -206,7 +206,8 @@ def threshold(results: Results, table: ConfusionTable) -> str:
     """Where scores were cut; empty when they were not."""
     if table.threshold is None:
         return ""
-    text = f"Predicted {results.positive} when the score is at least {table.threshold:.6g}"
+    cut = digits.threshold(table.threshold)
+    text = f"Predicted {results.positive} when the score is at least {cut}"
     if rule := lookup.threshold_rule(results):
         rows = "the validation rows" if results.validation else "all rows"
         text += f", which {rule} picks on {rows}; no row was scored with a cut it helped to pick"

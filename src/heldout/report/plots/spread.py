@@ -57,14 +57,23 @@ def confusion(ax: Axes, results: Results, models: Sequence[str]) -> None:
     style.frame(ax, "predicted class", "actual class")
     ax.grid(False)
     ax.spines[:].set(visible=True, color=palette.GRID)
-    ax.imshow(shares * palette.DEEPEST_SHADE, cmap=shades, vmin=0, vmax=1, aspect="auto")
+    counted = len(order) <= _MOST_COUNTED_CLASSES
+    ax.imshow(
+        shares * (palette.DEEPEST_SHADE if counted else 1),
+        cmap=shades,
+        vmin=0,
+        vmax=1,
+        aspect="auto",
+    )
     if len(order) <= _MOST_NAMED_CLASSES:
         names = [results.classes[position] for position in order]
         style.name_ticks(ax.xaxis, names)
         style.name_ticks(ax.yaxis, names)
         if max(map(len, names)) * len(names) > 40:
             ax.tick_params(axis="x", labelrotation=90)
-    if len(order) <= _MOST_COUNTED_CLASSES:
+    else:
+        ax.set(xticks=[], yticks=[])
+    if counted:
         for (row, column), n in np.ndenumerate(counts):
             ink = palette.INK if n else palette.GUIDE
             ax.text(column, row, digits.count(n), ha="center", va="center", color=ink, size=8.5)
