@@ -86,6 +86,12 @@ def test_forest_and_boosting_run_by_name_and_find_the_signal(y):
         assert np.corrcoef(scores(run)[name], y[run.test.row])[0, 1] > 0.3
 
 
+def test_knn_is_not_misled_by_a_file_sorted_by_its_target():
+    y = np.repeat([1, 0], [100, 400])
+    run = resample(dataset({"arm": ["a", "b"] * 250}, y), "knn", KFold(5))
+    assert np.mean(scores(run)["knn"]) == pytest.approx(0.2, abs=0.12)
+
+
 def test_rare_levels_are_pooled():
     levels = [f"shop {row % 1500}" for row in range(3000)]
     run = resample(dataset({"shop": levels}, np.arange(3000.0) % 7), "linear", "holdout")

@@ -10,7 +10,7 @@ import sklearn
 
 from heldout.engine import tuning
 from heldout.engine.isolation import in_brief, isolated, listen, seed_global_generators
-from heldout.engine.lineup import Learner
+from heldout.engine.learner import Learner
 from heldout.engine.models import Model, fit_model
 from heldout.engine.preparation import Preparation
 from heldout.engine.table import Table

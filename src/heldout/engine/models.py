@@ -9,7 +9,7 @@ import numpy as np
 from sklearn.dummy import DummyClassifier, DummyRegressor
 
 from heldout.engine.labelling import codes_from, labels_for
-from heldout.engine.lineup import Learner
+from heldout.engine.learner import Learner
 from heldout.engine.nesting import nest
 from heldout.engine.preparation import Preparation
 from heldout.learners.catalogue import BUILTINS, Training
@@ -72,8 +72,10 @@ class Model:
         return given[:, np.argsort(known)] if complete else None
 
 
-def training_facts(learner: Learner, preparation: Preparation, width: int = 0) -> Training:
-    table, train = preparation.table, preparation.train
+def training_facts(
+    learner: Learner, preparation: Preparation, train: Ints, width: int = 0
+) -> Training:
+    table = preparation.table
     weight = None if table.weight is None else table.weight[train]
     if weight is not None and learner.builtin:
         weight = weight / weight.mean()  # or their unit would set the strength of a penalty
@@ -90,8 +92,10 @@ def fit_model(
     tuned: Mapping[str, Any],
 ) -> Model:
     table, train = preparation.table, preparation.train
+    if learner.builtin and BUILTINS[learner.builtin].shuffled:
+        train = np.random.default_rng(seed).permutation(train)
     columns = preparation.columns(learner.form, train)
-    training = training_facts(learner, preparation, columns.shape[1])
+    training = training_facts(learner, preparation, train, columns.shape[1])
     weight_argument = learner.weight_argument
     if learner.builtin is None:
         estimator = copy.deepcopy(learner.estimator)

@@ -14,7 +14,8 @@ from heldout.engine.checks import check_run
 from heldout.engine.choosing import Choice, choose_scheme
 from heldout.engine.collecting import Collector, Progress
 from heldout.engine.fitting import Job, Task
-from heldout.engine.lineup import Learner, line_up, spare_training_scores
+from heldout.engine.learner import Learner
+from heldout.engine.lineup import line_up, spare_training_scores
 from heldout.engine.planning import make_plan
 from heldout.engine.table import Table
 from heldout.errors import InputError
@@ -93,8 +94,12 @@ def _check_options(seed: object, jobs: object) -> None:
 
 def _only_needed(table: Table, learners: Sequence[Learner]) -> Table:
     """Spare the workers the frames that no learner takes."""
-    unused = {"features", "original"} - {learner.form for learner in learners}
-    return replace(table, **dict.fromkeys(unused))  # type: ignore[arg-type]
+    forms = {learner.form for learner in learners}
+    return replace(
+        table,
+        features=table.features if "features" in forms else None,
+        original=table.original if "original" in forms else None,
+    )
 
 
 def _tasks(plan: Plan, names: tuple[str, ...], *, in_bag: bool) -> list[Task]:

@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from heldout.engine.lineup import Learner
+from heldout.engine.learner import Learner
 from heldout.engine.models import Model, fit_model, training_facts
 from heldout.engine.nesting import INNER_FOLDS, inner_population, inner_splits
 from heldout.engine.preparation import Preparation
@@ -33,7 +33,9 @@ def best_setting(learner: Learner, folds: InnerFolds, seed: int) -> dict[str, An
     if setting is None or not folds:
         return {}
     smallest = min((inner for inner, _ in folds), key=lambda inner: len(inner.train))
-    candidates = BUILTINS[str(learner.builtin)].candidates(training_facts(learner, smallest))
+    candidates = BUILTINS[str(learner.builtin)].candidates(
+        training_facts(learner, smallest, smallest.train)
+    )
 
     def loss(value: Any) -> float:
         tuned = {setting: value}

@@ -49,6 +49,7 @@ class Builtin:
     tuned: str | None = None
     candidates: Callable[[Training], Sequence[Any]] = lambda training: ()  # the simplest first
     by_default: bool = True
+    shuffled: bool = False  # it breaks ties by row order, which a sorted file would bias
     quadratic: bool = False  # predicting a row costs a pass over the training rows
 
     def estimator_class(self, regression: bool) -> Any:
@@ -74,7 +75,9 @@ def _logistic(training: Training) -> dict[str, Any]:
 
 def _knn(training: Training) -> dict[str, Any]:
     rows = len(training.truth)
-    return {"n_neighbors": min(int(rows**0.4) | 1, 25)}
+    # A search tree pays only in a few dimensions.
+    algorithm = "auto" if training.width <= 5 and rows > 1000 else "brute"
+    return {"n_neighbors": min(int(rows**0.4) | 1, 25), "algorithm": algorithm}
 
 
 def _neighbour_counts(training: Training) -> list[int]:
@@ -144,6 +147,7 @@ BUILTINS: Mapping[str, Builtin] = {
         _knn,
         tuned="n_neighbors",
         candidates=_neighbour_counts,
+        shuffled=True,
         quadratic=True,
     ),
     "cart": Builtin(
