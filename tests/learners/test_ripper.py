@@ -130,6 +130,15 @@ def test_noise_and_identifiers_earn_no_rules():
     assert RipperClassifier().fit(X, random.random(3000) < 0.3).size_ == 1
 
 
+def test_telling_categories_are_found_among_hundreds_and_beside_noise():
+    random = np.random.default_rng(0)
+    town = random.integers(0, 400, 10_000)
+    X = pl.DataFrame(random.normal(size=(10_000, 5))).with_columns(town=pl.Series(town.astype(str)))
+    risky = town % 7 == 0
+    y = random.random(10_000) < np.where(risky, 0.85, 0.12)
+    assert RipperClassifier().fit(X, y).score(X, risky) > 0.98
+
+
 def test_many_classes_and_many_categories():
     code = np.random.default_rng(0).integers(0, 300, 9000)
     X, y = pl.DataFrame({"code": code.astype(str)}), code % 60

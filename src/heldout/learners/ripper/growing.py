@@ -13,11 +13,16 @@ _NO_GAIN = 1e-9  # anything less is rounding error
 _LONGEST = 256  # conditions added at one go; pruning keeps far fewer
 
 
-def grow(table: Table, sample: Sample, min_cases: float, most: int = _LONGEST) -> Conditions:
-    """Add the best condition, again and again, until no negatives are left or none helps."""
+def grow(
+    table: Table, sample: Sample, min_cases: float, most: int = _LONGEST, floor: float = 0.0
+) -> Conditions:
+    """Add the best condition, again and again, until no negatives are left or none helps.
+
+    Gain is measured from the precision so far, or from `floor` if that is higher.
+    """
     rows, weights, positive, negative = sample
     added = np.empty((most, 3), dtype=np.int64)
-    n_added = _grow(table, rows.copy(), weights.copy(), positive, negative, min_cases, added)
+    n_added = _grow(table, rows.copy(), weights.copy(), positive, negative, min_cases, floor, added)
     return tuple((column, low, high) for column, low, high in added[:n_added].tolist())
 
 
@@ -29,13 +34,14 @@ def _grow(
     positive: float,
     negative: float,
     min_cases: float,
+    floor: float,
     added: Ints,
 ) -> int:
     """Fill `added` with conditions and count them. Overwrites the rows and weights."""
     for step in range(len(added)):
         if negative == 0 or positive < min_cases:
             return step
-        precision = positive / (positive + negative)
+        precision = max(positive / (positive + negative), floor)
         tally = _tally_bins(table, rows, weights)
         column, below, above = _best_column(table, tally, precision, min_cases)
         if column < 0:

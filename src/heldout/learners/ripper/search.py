@@ -8,13 +8,14 @@ from typing import NamedTuple
 import numpy as np
 
 from heldout.learners.ripper.growing import grow
-from heldout.learners.ripper.ruleset import RuleSet
+from heldout.learners.ripper.ruleset import Rule, RuleSet
 from heldout.learners.ripper.samples import Sample, one_against_rest
 from heldout.learners.ripper.splitting import split, thinned
 from heldout.learners.ripper.table import UNBOUNDED, Condition, Conditions, Table
 from heldout.vectors import Ints
 
 _SURPLUS_BITS = 64  # how far past the shortest description so far rules are still added
+_CLEAR_SAVING_BITS = 16
 # On few rows the outcome hangs on the random splits, so the better of two searches is kept.
 _FEW_ROWS = 5_000
 
@@ -65,16 +66,32 @@ class Search:
         shortest = ruleset.bits()
         while (uncovered := ruleset.uncovered()).positive > 0:
             growing, pruning = split(self.table, uncovered, self.random)
-            grown = grow(self.table, growing, self.min_cases)
-            if not grown:
-                return
-            rule = ruleset.rule(self._pruned(grown, pruning, _smoothed_precision))
-            _, _, positive, negative = rule.covered.unmarked(ruleset.times_covered)
-            bits = ruleset.bits_with(len(rule.conditions), positive, negative)
-            if positive <= negative or bits > shortest + _SURPLUS_BITS:
+            rule = self._new_rule(ruleset, growing, pruning, shortest + _SURPLUS_BITS)
+            if rule is None:
+                # FOIL's gain prefers a broad chance pattern to a narrow true one, such as one
+                # category among hundreds. So try a rule that is mostly right from the start.
+                most_bits = ruleset.bits() - _CLEAR_SAVING_BITS
+                rule = self._new_rule(ruleset, growing, pruning, most_bits, floor=0.5)
+            if rule is None:
                 return
             ruleset.insert(len(ruleset.rules), rule)
-            shortest = min(shortest, bits)
+            shortest = min(shortest, ruleset.bits())
+
+    def _new_rule(
+        self,
+        ruleset: RuleSet,
+        growing: Sample,
+        pruning: Sample,
+        most_bits: float,
+        floor: float = 0.0,
+    ) -> Rule | None:
+        grown = grow(self.table, growing, self.min_cases, floor=floor)
+        if not grown:
+            return None
+        rule = ruleset.rule(self._pruned(grown, pruning, _smoothed_precision))
+        _, _, positive, negative = rule.covered.unmarked(ruleset.times_covered)
+        bits = ruleset.bits_with(len(rule.conditions), positive, negative)
+        return rule if positive > negative and bits <= most_bits else None
 
     def _optimise(self, ruleset: RuleSet) -> None:
         """Swap each rule for the variant of it that gives the set its shortest description."""
