@@ -1,0 +1,131 @@
+"""Judges a rule on the interval: it holds only when the whole interval is on the right side."""
+
+import math
+from dataclasses import replace
+
+from heldout.analysis.gate.rules import Rule
+from heldout.errors import InputError
+from heldout.results import Difference, Estimate, Requirement, Results
+
+# Past this many times the rows at hand, the estimate is so near the bound that a hint misleads.
+_LARGEST_HINT = 10_000
+
+
+def judge(rule: Rule, results: Results) -> tuple[Requirement, ...]:
+    """One judgement overall and one for each segment; for each class too, if the metric is so."""
+    _refuse_if_certain(rule, results)
+    estimates = [found for found in results.estimates if found.metric == rule.metric]
+    classes = list(dict.fromkeys(estimate.class_ for estimate in estimates)) or [None]
+    if rule.versus is not None and None not in classes:
+        raise InputError(
+            f"--require {rule.text!r}: {rule.metric} has a value for each class. "
+            "Compare models on its _macro or _weighted average."
+        )
+    figures = _figures(rule, estimates, results)
+    judged = []
+    for segment, rows in {None: results.n, **results.segments}.items():
+        for class_ in [None] if None in classes else classes:
+            text = rule.text if class_ is None else f"{rule.text} for class {class_}"
+            figure = figures.get((segment, class_)) or _absent(rule, results)
+            judged.append(replace(_judge_one(rule, figure, rows), rule=text, segment=segment))
+    return tuple(judged)
+
+
+def describe_requirement(found: Requirement) -> str:
+    """A judgement as one line."""
+    place = "" if found.segment is None else f" in segment {found.segment}"
+    hint = f"about {found.more_rows:,} more rows would settle it" if found.more_rows else None
+    figures = f"{found.value:.4g} ({found.low:.4g} to {found.high:.4g})"
+    return f"{found.status}: {found.rule}{place}: " + "; ".join(
+        filter(None, [figures, found.note, hint])
+    )
+
+
+def _figures(
+    rule: Rule, estimates: list[Estimate], results: Results
+) -> dict[tuple[str | None, str | None], Estimate]:
+    """What the rule is about, by segment and class."""
+    if rule.versus is None:
+        return {(one.segment, one.class_): one for one in estimates if one.model == rule.model}
+    pair = {rule.model, rule.versus}
+    doubts = {one.segment: one.note for one in estimates if one.approximate and one.model in pair}
+    return {
+        (found.segment, None): _as_estimate(
+            found if found.model == rule.model else found.reversed(), doubts
+        )
+        for found in results.differences
+        if found.metric == rule.metric and {found.model, found.versus} == pair
+    }
+
+
+def _as_estimate(difference: Difference, doubts: dict[str | None, str | None]) -> Estimate:
+    """A difference is no more trustworthy than the intervals of its two sides."""
+    return Estimate(
+        difference.model,
+        difference.metric,
+        difference.value,
+        difference.low,
+        difference.high,
+        note=doubts.get(difference.segment) or difference.note,
+        approximate=difference.segment in doubts,
+    )
+
+
+def _absent(rule: Rule, results: Results) -> Estimate:
+    failed = [
+        card.model
+        for card in results.models
+        if card.error and card.model in (rule.model, rule.versus)
+    ]
+    if failed:
+        note = f"{failed[0]} failed, so it has no figures"
+    elif results.validation and rule.versus is None:
+        note = "only the model chosen on the validation rows is scored on the test rows"
+    else:
+        note = f"there is no {rule.metric} for this"
+    return Estimate(str(rule.model), rule.metric, math.nan, note=note)
+
+
+def _judge_one(rule: Rule, figure: Estimate, rows: int) -> Requirement:
+    value, low, high = figure.value, figure.low, figure.high
+    undecided = Requirement(rule.text, "undecided", value, low, high)
+    if math.isnan(value) or math.isnan(low) or math.isnan(high):
+        return replace(undecided, note=figure.note or "there is no interval to judge it on")
+    satisfied = [_satisfies(rule, end) for end in (low, high)]
+    doubt = (figure.note or "the interval is approximate") if figure.approximate else None
+    if not any(satisfied):
+        return replace(undecided, status="refuted", note=doubt)
+    if not all(satisfied):
+        return replace(undecided, more_rows=_more_rows(rule.bound, figure, rows), note=doubt)
+    return replace(undecided, note=doubt) if doubt else replace(undecided, status="holds")
+
+
+def _satisfies(rule: Rule, number: float) -> bool:
+    if number == rule.bound:
+        return not rule.strict
+    return (number > rule.bound) == rule.at_least
+
+
+def _more_rows(bound: float, figure: Estimate, rows: int) -> int | None:
+    """Rows that would pull the interval clear of the bound, as its width goes with 1/√rows."""
+    gap = abs(figure.value - bound)
+    reach = abs(figure.value - (figure.low if figure.value > bound else figure.high))
+    if not reach < gap * math.sqrt(_LARGEST_HINT):
+        return None
+    more = max(1, math.ceil(rows * ((reach / gap) ** 2 - 1)))
+    step: int = 10 ** max(0, len(str(more)) - 2)  # two digits are all that it is good for
+    return math.ceil(more / step) * step
+
+
+def _refuse_if_certain(rule: Rule, results: Results) -> None:
+    """A bound past the metric's range, as in `error_rate <= 5`, would pass every model."""
+    info = results.metrics.get(rule.metric)
+    if info is None:
+        return
+    span = info.high - info.low
+    low, high = (info.low, info.high) if rule.versus is None else (-span, span)
+    if rule.bound < low if rule.at_least else rule.bound > high:
+        raise InputError(
+            f"--require {rule.text!r} could never fail, as the value lies between {low:g} and "
+            f"{high:g}. For a percentage, write {rule.bound:g}% or {rule.bound / 100:g}."
+        )

@@ -1,0 +1,70 @@
+"""The `heldout` program: its commands, and how it ends."""
+
+import sys
+from collections.abc import Iterator, Sequence
+from typing import Annotated
+
+import typer
+
+import heldout
+from heldout.cli import commands, streams
+from heldout.errors import InputError
+
+BAD_INPUT = 2
+_TAKE_SEVERAL = frozenset({"--metric", "--require"})
+
+app = typer.Typer(
+    add_completion=False,
+    no_args_is_help=True,
+    pretty_exceptions_enable=False,
+    rich_markup_mode="rich",
+    context_settings={"help_option_names": ["--help", "-h"]},
+    epilog="Start with:  heldout compare data.csv --target COLUMN\n\n"
+    "Exit status: 0 done, 2 bad input, 3 a --require failed, 4 a --require is undecided.",
+)
+for _command, _examples in commands.EXAMPLES.items():
+    app.command(no_args_is_help=True, epilog="\n".join(["Examples:", *_examples]))(_command)
+
+
+def _show_version(asked: bool) -> None:
+    if asked:
+        print(f"heldout {heldout.__version__}")
+        raise typer.Exit
+
+
+@app.callback()
+def _heldout(
+    version: Annotated[
+        bool,
+        typer.Option("--version", help="Show the version.", callback=_show_version, is_eager=True),
+    ] = False,
+) -> None:
+    """How good a model is on new data, how sure that is, and whether it beats another."""
+
+
+def main(arguments: Sequence[str] | None = None) -> None:
+    """Run the command line, and exit with its status."""
+    streams.prepare()
+    words = sys.argv[1:] if arguments is None else arguments
+    try:
+        app(list(_one_value_an_option(words)), prog_name="heldout")
+    except InputError as error:
+        streams.tell(f"heldout: {error}")
+        sys.exit(BAD_INPUT)
+    except MemoryError:
+        streams.tell("heldout: out of memory. Try fewer rows, --repeats, --resamples or --jobs.")
+        sys.exit(1)
+
+
+def _one_value_an_option(words: Sequence[str]) -> Iterator[str]:
+    """Repeat the option in `--metric auc f1`, unless a later word might be the data file."""
+    data_comes_first = len(words) > 1 and (words[0] == "counts" or not words[1].startswith("--"))
+    option, values = "", 0
+    for word in words:
+        if word.startswith("-"):
+            option, values = word, 0
+        else:
+            if data_comes_first and option in _TAKE_SEVERAL and values:
+                yield option
+            values += 1
+        yield word

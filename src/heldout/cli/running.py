@@ -1,0 +1,80 @@
+"""Runs an evaluation: checks the outputs, does the work, delivers it, and sets the exit status."""
+
+import json
+import sys
+from collections.abc import Callable
+from contextlib import redirect_stdout
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import typer
+
+from heldout import outputs
+from heldout.cli import streams
+from heldout.errors import InputError
+
+if TYPE_CHECKING:
+    from heldout.evaluation import Evaluation
+
+REFUTED, UNDECIDED = 3, 4
+_STANDARD_INPUT = Path("/dev/stdin")
+
+
+def evaluate(
+    function: Callable[..., "Evaluation"],
+    *,
+    out: list[str] | None,
+    figures: str | None,
+    figure_format: str | None,
+    as_json: bool,
+    show_models: bool = False,
+    **arguments: Any,
+) -> None:
+    """Call a public function with `arguments`, and deliver its result as the other options say."""
+    if figure_format is not None and figures is None:
+        raise InputError("--figure-format needs --figures, the folder to save the figures in.")
+    figure_format = figure_format or "svg"
+    sources = [arguments[name] for name in ("data", "test") if arguments.get(name)]
+    inputs = [_STANDARD_INPUT if path == "-" else outputs.resolve(path) for path in sources]
+    for path in out or ():
+        outputs.check_output(path, inputs)
+    if figures is not None:
+        outputs.check_figures(figures, figure_format)
+
+    with redirect_stdout(sys.stderr):  # a learner may print
+        run = function(**arguments)
+    try:
+        _print(run, as_json=as_json, show_models=show_models)
+    finally:  # a full disk behind standard output must not cost the files too
+        for path in out or ():
+            run.save(path)
+        if figures is not None:
+            run.save_figures(figures, figure_format)
+
+    statuses = {requirement.status for requirement in run.requirements}
+    raise typer.Exit(
+        REFUTED if "refuted" in statuses else UNDECIDED if "undecided" in statuses else 0
+    )
+
+
+def with_progress(compare: Callable[..., "Evaluation"]) -> Callable[..., "Evaluation"]:
+    """`compare`, with a bar that is gone before the results are printed."""
+
+    def watched(**arguments: Any) -> "Evaluation":
+        with streams.progress_bar() as progress:
+            return compare(**arguments, progress=progress)
+
+    return watched
+
+
+def _print(run: "Evaluation", *, as_json: bool, show_models: bool) -> None:
+    if as_json:
+        from heldout.analysis.gate import describe_requirement
+
+        streams.show(json.dumps(run.to_dict(), indent=2, allow_nan=False))
+        for requirement in run.requirements:
+            streams.tell(describe_requirement(requirement))
+    else:
+        from heldout.report import terminal
+
+        streams.show_styled(terminal.render(run.results, show_models=show_models))

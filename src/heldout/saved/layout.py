@@ -1,0 +1,51 @@
+"""Format 1: a table with a line for each prediction, and JSON in the Parquet metadata."""
+
+import hashlib
+from collections.abc import Sequence
+from typing import Any
+
+import polars as pl
+
+from heldout.predictions import Target
+
+FORMAT = 1
+HEADER_KEY = "heldout"
+CHECKSUM_KEY = "heldout.sha256"
+
+ROLES = ("test", "validation", "apparent", "in_bag")
+UNSCORED = "unscored"  # the role of a row that no model predicted
+ROW_NAMES = ("weight_name", "group_name", "segment_name")
+
+
+def score_columns(target: Target) -> list[str]:
+    if target.task == "multiclass":
+        return [f"score_{label}" for label in target.classes]
+    return ["score"]
+
+
+def column_types(target: Target, segments: Sequence[str], models: Sequence[str]) -> dict[str, Any]:
+    """Every column that a file may have, in order. Those with nothing to hold are left out."""
+    return {
+        "role": pl.Enum([*ROLES, UNSCORED]),
+        "model": pl.Enum(models),
+        "repeat": pl.Int32,
+        "split": pl.Int32,
+        "row": pl.Int64,
+        "truth": pl.Float64 if target.task == "regression" else pl.Enum(target.classes),
+        **dict.fromkeys(score_columns(target), pl.Float64),
+        "predicted": pl.Enum(target.classes),
+        "weight": pl.Float64,
+        "group": pl.Int64,
+        "segment": pl.Enum(segments),
+        "count": pl.Float64,
+        "drawn": pl.Int64,
+    }
+
+
+def checksum(header: str, table: pl.DataFrame) -> str:
+    """A digest of the values, whichever way Parquet stores them. Polars checks none on reading."""
+    digest = hashlib.sha256(header.encode())
+    for column in table.iter_columns():
+        digest.update(column.name.encode())
+        digest.update(column.to_physical().cast(pl.Float64).fill_null(-1).to_numpy().data)
+    return digest.hexdigest()
