@@ -1,0 +1,107 @@
+"""A set of unordered if-then rules, derived from a tree."""
+
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cache, reduce
+from itertools import compress
+
+import numpy as np
+
+from heldout.learners.c50.conditions import Bits, Condition, Matcher, list_rows
+from heldout.learners.c50.generalising import generalise
+from heldout.learners.c50.selecting import select_rules
+from heldout.learners.c50.tree import Tree, smoothed
+from heldout.learners.native import Training
+from heldout.vectors import Floats
+
+Rule = tuple[Condition, ...]
+
+# Columns overlap in what they tell, so a rule is charged only part of its length (Quinlan 1993).
+_LENGTH_WEIGHT = 0.25
+
+
+@dataclass(frozen=True)
+class RuleSet:
+    """Rules, and the weight of each class that each covers; last, the weight that none covers."""
+
+    rules: list[Rule]
+    counts: Floats
+    prior: Floats
+
+    @property
+    def size(self) -> int:
+        """The number of rules, without the default."""
+        return len(self.rules)
+
+    def probabilities(self, values: Floats) -> Floats:
+        """Rows × classes: the mean over the rules that cover a row, or else the default's."""
+        votes = smoothed(self.counts, self.prior)
+        matching = cache(Matcher(values).bits)
+        summed, rows = np.zeros((len(values), len(self.prior))), np.empty(len(values), np.int64)
+        for rule, vote in zip(self.rules, votes[:-1], strict=True):
+            covered = reduce(np.bitwise_and, map(matching, rule))
+            summed[rows[: list_rows(covered, rows)]] += vote
+        summed[~summed.any(axis=1)] = votes[-1]
+        summed /= summed.sum(axis=1, keepdims=True)
+        return summed
+
+
+class RuleLearner:
+    """Turns the paths of trees into smaller sets of shorter rules."""
+
+    def __init__(self, training: Training, n_values: list[int]) -> None:
+        self._training, self._n_values = training, n_values
+        self._matcher = Matcher(training.values)
+
+    def fit(self, tree: Tree, weights: Floats) -> RuleSet:
+        """Generalise each path, and keep the rules that earn their length, the surest first."""
+        labels, prior = self._training.labels, tree.prior
+        found = dict(self._generalised(tree, weights))
+        if not found:
+            return RuleSet([], tree.counts.sum(axis=0, keepdims=True), prior)
+        sureness = {rule: smoothed(counts, prior).max() for rule, (_, counts) in found.items()}
+        rules = sorted(found, key=lambda rule: round(float(sureness[rule]), 9))
+        covers, counts = map(np.array, zip(*map(found.pop, rules), strict=True))
+        lengths = np.array([self._length(rule) for rule in rules])
+        selected = np.empty(len(rules), np.bool_)
+        select_rules(covers, smoothed(counts, prior), lengths, labels, weights, prior, selected)
+
+        rows, uncovered = np.empty(len(labels), np.int64), weights.copy()
+        uncovered[rows[: list_rows(np.bitwise_or.reduce(covers[selected]), rows)]] = 0.0
+        counts = np.vstack([counts[selected][::-1], np.bincount(labels, uncovered, len(prior))])
+        return RuleSet(list(compress(rules, selected))[::-1], counts, prior)
+
+    def _generalised(
+        self, tree: Tree, weights: Floats
+    ) -> Iterator[tuple[Rule, tuple[Bits, Floats]]]:
+        """A rule for each leaf, with the rows and the weight of each class that it covers."""
+        for leaf, conditions, matches in self._paths(tree):
+            kept, covered = np.empty(len(conditions), np.bool_), np.empty_like(matches[0])
+            label, counts = int(tree.counts[leaf].argmax()), np.zeros(self._training.n_classes)
+            generalise(matches, self._training.labels, weights, label, kept, covered, counts)
+            if counts.any():
+                yield tuple(sorted(compress(conditions, kept))), (covered, counts)
+
+    def _paths(self, tree: Tree) -> Iterator[tuple[int, Rule, Bits]]:
+        """Each leaf, the conditions that lead to it, and the rows that meet each of those."""
+        pending: list[tuple[int, Condition, dict[object, tuple[Condition, Bits]]]]
+        pending = [(child, condition, {}) for child, condition in tree.branches(0)]
+        while pending:
+            index, condition, above = pending.pop()
+            # A later condition on the same side of a column makes the earlier one redundant.
+            side = (condition.column, condition.is_above)
+            path = {**above, side: (condition, self._matcher.bits(condition))}
+            branches = tree.branches(index)
+            pending += [(child, condition, path) for child, condition in branches]
+            if not branches:
+                conditions, matches = zip(*path.values(), strict=True)
+                yield index, conditions, np.array(matches)
+
+    def _length(self, rule: Rule) -> float:
+        """Nats to name each condition's column and its threshold or categories, in any order."""
+        length = len(rule) * math.log(len(self._n_values)) - math.lgamma(len(rule) + 1)
+        for condition in rule:
+            n_values, listed = self._n_values[condition.column], len(condition.codes)
+            length += math.log(n_values) * max(min(listed, n_values - listed), 1)
+        return _LENGTH_WEIGHT * max(length, 1.0)

@@ -1,0 +1,131 @@
+"""One fitted decision tree."""
+
+import math
+from dataclasses import dataclass
+from statistics import NormalDist
+
+import numpy as np
+
+from heldout.learners.c50.cases import Cases, count_values, sorted_keys
+from heldout.learners.c50.conditions import Condition
+from heldout.learners.c50.growing import grow
+from heldout.learners.c50.nodes import Records, count_classes, list_subtree, mix_leaves
+from heldout.learners.c50.pruning import prune_locally
+from heldout.learners.c50.thinning import prune_globally
+from heldout.learners.native import Training
+from heldout.learners.native.wording import threshold_between
+from heldout.vectors import Floats
+
+# Nats that a test must gain for each log of its node's weight, as in Schwarz's criterion. The
+# tests below it may make up a shortfall, so columns that tell only in combination are still found.
+_TEST_PRICE = 0.7
+
+
+def smoothed(counts: Floats, prior: Floats) -> Floats:
+    """Class probabilities, as if one more case had been seen, shared out by the prior."""
+    probabilities: Floats = (counts + prior) / (counts.sum(axis=-1, keepdims=True) + 1.0)
+    return probabilities
+
+
+@dataclass(frozen=True)
+class Tree:
+    """Nodes and routes as `nodes` lays them out, and the training weight in each leaf."""
+
+    nodes: Records
+    routes: Records
+    counts: Floats  # nodes × classes; zero except in leaves
+
+    @property
+    def size(self) -> int:
+        """The number of leaves."""
+        return int(np.count_nonzero(self.nodes["n_children"] == 0))
+
+    @property
+    def prior(self) -> Floats:
+        """Each class's share of the training weight."""
+        totals: Floats = self.counts.sum(axis=0)
+        return totals / float(totals.sum())
+
+    def branches(self, index: int) -> list[tuple[int, Condition]]:
+        """Each child of a node, and the condition that leads to it."""
+        node = self.nodes[index]
+        column, first = int(node["column"]), int(node["first_child"])
+        if not node["n_children"]:
+            return []
+        if not node["n_routes"]:
+            threshold = float(node["threshold"])
+            return [(first + side, Condition(column, (), bool(side), threshold)) for side in (0, 1)]
+        groups: list[list[int]] = [[] for _ in range(node["n_children"])]
+        for code, branch in self.routes[node["first_route"] :][: node["n_routes"]].tolist():
+            groups[branch].append(code)
+        return [(first + i, Condition(column, tuple(codes))) for i, codes in enumerate(groups)]
+
+    def probabilities(self, values: Floats) -> Floats:
+        """Rows × classes. A row with a missing value gets a mixture of the leaves it may reach."""
+        leaves = smoothed(self.counts, self.prior)
+        mixed = np.zeros((len(values), leaves.shape[1]))
+        mix_leaves(self.nodes, self.routes, _by_column(values), leaves, mixed)
+        return mixed
+
+
+class TreeLearner:
+    """Fits trees to the same rows under different weights, sorting them only once."""
+
+    def __init__(
+        self, training: Training, min_cases: float, confidence: float, global_pruning: bool
+    ) -> None:
+        self.training = training
+        self._min_cases, self._confidence = min_cases, confidence
+        self._global_pruning = global_pruning
+        self._keys = sorted_keys(training.values)
+
+    def n_values(self) -> list[int]:
+        """The number of distinct values in each column, a missing one included."""
+        return [count_values(keys) for keys in self._keys]
+
+    def fit(self, weights: Floats, most_leaves: float = math.inf) -> Tree:
+        """Grow and prune one tree. A limit on its leaves takes the place of the price on tests."""
+        labels, n_classes = self.training.labels, self.training.n_classes
+        values, n_categories = _by_column(self.training.values), self.training.n_categories
+        rows = np.arange(len(labels))
+        root = Cases(len(rows), rows, labels.copy(), weights.copy(), self._keys.copy())
+        groupings = np.empty((len(n_categories), n_categories.max() + 1), np.int64)
+        price = _TEST_PRICE if self._global_pruning and most_leaves == math.inf else 0.0
+        nodes, routes, pieces = grow(
+            values, n_categories, root, weights, n_classes, self._min_cases, price, groupings
+        )
+
+        counts = np.zeros((len(nodes), n_classes))
+        deviate = -NormalDist().inv_cdf(self._confidence)
+        prune_locally(nodes, routes, pieces, values, labels, counts, self._confidence, deviate)
+        if self._global_pruning or most_leaves < math.inf:
+            sizes = counts.sum(axis=1)
+            errors, standard_errors = sizes - counts.max(axis=1), float(self._global_pruning)
+            prune_globally(nodes, errors, sizes[0], standard_errors, float(most_leaves))
+
+        nodes = _with_round_thresholds(_without_pruned(nodes))
+        counts = np.zeros((len(nodes), n_classes))
+        count_classes(nodes, routes, values, labels, weights, counts)
+        return Tree(nodes, routes.copy(), counts)
+
+
+def _by_column(values: Floats) -> Floats:
+    """Columns × rows, in the one memory layout that the kernels are compiled for."""
+    return np.require(values.T, requirements=("C", "W"))
+
+
+def _with_round_thresholds(nodes: Records) -> Records:
+    cuts = np.flatnonzero((nodes["n_children"] > 0) & (nodes["n_routes"] == 0))
+    lows, highs = nodes["threshold"][cuts].tolist(), nodes["next_value"][cuts].tolist()
+    nodes["threshold"][cuts] = list(map(threshold_between, lows, highs))
+    return nodes
+
+
+def _without_pruned(nodes: Records) -> Records:
+    live, renumbered = np.empty(len(nodes), np.int64), np.zeros(len(nodes), np.int64)
+    live = live[: list_subtree(nodes, 0, live)]
+    renumbered[live] = np.arange(len(live))
+    kept = nodes[live]
+    for link in ("first_child", "largest_child"):
+        kept[link] = renumbered[kept[link]]
+    return kept
