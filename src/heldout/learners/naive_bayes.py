@@ -25,8 +25,10 @@ class MixedNB(ClassifierMixin, BaseEstimator):
         if self.numeric < X.shape[1]:
             # The prior must count once: a flat one here adds the same to every class.
             self.categorical_ = CategoricalNB(alpha=self.alpha, fit_prior=not self.numeric)
+        self.classes_ = np.unique(y)
         for part, columns in self._parts(X):
-            self.classes_ = part.fit(columns, y, sample_weight).classes_
+            # On a new estimator this is `fit`, less its search for the classes.
+            part.partial_fit(columns, y, self.classes_, sample_weight)
         return self
 
     def predict_proba(self, X: Floats) -> Floats:
