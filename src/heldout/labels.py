@@ -5,23 +5,52 @@ import unicodedata
 from collections.abc import Iterable, Sequence
 
 _NUMBER = re.compile(r"[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?", re.ASCII)
-_CASELESS = frozenset({"yes", "no", "true", "false"})
-POSITIVE_LABELS = frozenset({"1", "true", "yes", "pos", "positive"})
-NEGATIVE_LABELS = frozenset({"0", "-1", "false", "no", "neg", "negative"})
+_WHOLE = re.compile(r"\+?(-?\d+)(\.0*|,00?)?", re.ASCII)
+_EXPONENT = re.compile(r"-?\d(\.\d+)?[eE][+-]\d+", re.ASCII)
+CASELESS_LABELS = frozenset({"yes", "no", "true", "false"})
+_OPPOSITES = {"1": "0", "true": "false", "yes": "no", "pos": "neg", "positive": "negative"}
+POSITIVE_LABELS = frozenset(_OPPOSITES)
+NEGATIVE_LABELS = frozenset({"-1", *_OPPOSITES.values()})
+
+
+def is_number(label: str) -> bool:
+    return bool(_NUMBER.fullmatch(label))
 
 
 def label_key(value: object) -> str:
     """The text that all spellings of one label share: `1` and `1.0`, `Yes` and `YES`."""
     text = unicodedata.normalize("NFC", str(value)).strip()
-    if text.lower() in _CASELESS:
+    if text.lower() in CASELESS_LABELS:
         return text.lower()
-    return re.sub(r"^(-?\d+)\.0*$", r"\1", text)
+    if _EXPONENT.fullmatch(text) and abs(number := float(text)) < 2**53 and number.is_integer():
+        return str(int(number))
+    whole = _WHOLE.fullmatch(text)
+    return text if whole is None else "0" if whole[1] == "-0" else whole[1]
+
+
+def lookalike_key(label: str) -> str:
+    """What labels share that differ only by case, spacing or punctuation."""
+    if is_number(label):
+        return repr(float(label))
+    folded = unicodedata.normalize("NFKC", label).casefold()
+    return "".join(c for c in folded if unicodedata.category(c)[0] not in "PZC") or label
 
 
 def class_order(labels: Iterable[str]) -> list[str]:
     """Labels sorted by value when all are numbers, and otherwise as text."""
     listed = sorted(labels)
-    return sorted(listed, key=float) if all(map(_NUMBER.fullmatch, listed)) else listed
+    if all(label.lower() in CASELESS_LABELS for label in listed):
+        return sorted(listed, key=str.lower)
+    return sorted(listed, key=float) if all(map(is_number, listed)) else listed
+
+
+def opposite_label(label: str) -> str | None:
+    """The other class that an evident label implies, in the same letter case."""
+    pairs = {**_OPPOSITES, **{no: yes for yes, no in _OPPOSITES.items()}, "-1": "1"}
+    other = pairs.get(label_key(label).lower())
+    if other is None or label.islower():
+        return other
+    return other.upper() if label.isupper() else other.title()
 
 
 def evident_positive(classes: Sequence[str]) -> int | None:

@@ -1,0 +1,83 @@
+"""An external test table, matched with the training table by column name."""
+
+from collections.abc import Collection, Mapping, Sequence
+from typing import Any
+
+import numpy as np
+import polars as pl
+
+from heldout.errors import InputError
+from heldout.intake.roles import Roles
+from heldout.results import Finding
+from heldout.tables import Column, Table, column_from, open_table
+from heldout.tables.categories import Coded
+from heldout.tables.column import listing
+from heldout.vectors import check_paired
+
+
+class External:
+    """`test` is a path or a frame, or a pair of features and their truth."""
+
+    def __init__(self, test: Any, roles: Roles, target_name: str) -> None:
+        data, self._truth = test if isinstance(test, tuple) and len(test) == 2 else (test, None)
+        self.data = data
+        self.table: Table = open_table(
+            data, roles.notation, wanted=target_name, name="The test data"
+        )
+        self._roles, self._target_name = roles, target_name
+
+    def columns(self, names: Collection[str]) -> dict[str, Column]:
+        """The test table's columns, under the names that they have in training."""
+        matched = {name: self.table.match(name) for name in names}
+        if lacking := [name for name, match in matched.items() if match is None]:
+            raise InputError(
+                f"--test: {self.table.source} has no column {listing(lacking)}, which the training "
+                "data has. Add it, or leave a feature out with --ignore. Its columns are "
+                f"{listing(self.table.names, 30)}."
+            )
+        read = self.table.read(filter(None, matched.values()))
+        return {name: read[match] for name, match in matched.items() if match}
+
+    def joined(self, by_role: Mapping[str, Column]) -> dict[str, Column]:
+        """Each role's training rows followed by its test rows."""
+        names = {role: column.name for role, column in by_role.items()}
+        tails = {}
+        if self._truth is not None:
+            tails["target"] = column_from(self._truth, names.pop("target"), self._roles.notation)
+            rows = next(iter(self.table.read(self.table.names[:1]).values()))
+            check_paired({"the test data": rows, "its truth": self._truth})
+        if "group" in names and self.table.match(names["group"]) is None:
+            del names["group"]
+        read = self.columns(names.values())
+        tails |= {role: read[name] for role, name in names.items()}
+        if "group" in by_role and "group" not in tails:
+            # Test rows that name no subject are each taken to be a new one.
+            fresh = "test row " + pl.int_range(len(tails["target"]), eager=True).cast(pl.String)
+            tails["group"] = column_from(fresh, "group", self._roles.notation)
+        return {role: column.followed_by(tails[role]) for role, column in by_role.items()}
+
+
+def unseen_findings(features: pl.DataFrame, labels: Coded | None, training: int) -> list[Finding]:
+    """What the test rows hold that the first `training` rows do not."""
+    findings = []
+    for values in features.select(pl.col(pl.String)):
+        test = values[training:].drop_nulls()
+        new = test.filter(~test.is_in(values[:training].drop_nulls().unique().implode()))
+        if len(new):
+            message = (
+                f"In {len(new):,} of the test rows, {values.name!r} has categories that training "
+                f"never saw: {listing(new.unique(maintain_order=True), 5)}. Check their spelling."
+            )
+            findings.append(Finding("unseen_category", message))
+    if labels is not None and (new_classes := _unseen_classes(labels, training)):
+        message = (
+            f"The test rows have classes that training never saw: {listing(new_classes)}. "
+            "No model can predict them, so those rows count as errors."
+        )
+        findings.append(Finding("unseen_class", message))
+    return findings
+
+
+def _unseen_classes(labels: Coded, training: int) -> Sequence[str]:
+    codes = np.setdiff1d(labels.codes[training:], labels.codes[:training])
+    return [labels.labels[code] for code in codes]

@@ -1,0 +1,167 @@
+"""Types the columns that learners get, and leaves out those that would mislead them."""
+
+import re
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass
+
+import numpy as np
+import polars as pl
+
+from heldout.intake.subjects import is_identifier_name, is_subject_name, repeats_subjects
+from heldout.labels import lookalike_key
+from heldout.results import Finding
+from heldout.tables import Column, limits
+from heldout.tables.categories import Coded, coded
+from heldout.tables.column import listing, quoted
+from heldout.tables.dates import holds_dates
+from heldout.tables.numbers import numbers, numbers_unless_words
+from heldout.vectors import Floats
+
+_MOSTLY_DISTINCT = 0.9
+_FEWEST_TO_JUDGE = 10
+_DATE_NAME = re.compile(r"(.*[\W_])?(date|datetime|timestamp)([\W_].*)?", re.IGNORECASE)
+_RARE_SPELLING = 0.05
+
+
+@dataclass(frozen=True)
+class LeftOut:
+    """Why a column is no feature."""
+
+    code: str
+    reason: str
+    remedy: str = ""
+
+
+ROW_NUMBER = LeftOut("row_number", "row numbers or row names")
+IDENTIFIER = LeftOut("identifier", "an identifier", "--categorical keeps it.")
+FREE_TEXT = LeftOut("free_text", "free text", "--categorical keeps it.")
+DATE = LeftOut("date", "dates or times", "To test on later rows than were trained on, use --time.")
+CONSTANT = LeftOut("constant", "the same in every row")
+EMPTY = LeftOut("constant", "empty")
+NESTED = LeftOut("nested", "lists or other objects")
+
+
+def typed_feature(column: Column, *, categorical: bool) -> pl.Series:
+    """Float64 or String, with null for a missing value."""
+    if categorical or column.cells.dtype == pl.Boolean:
+        return _categories(column)
+    remedy = f"If the column holds categories, pass --categorical {quoted(column.name)}."
+    values = numbers_unless_words(column, remedy)
+    return _categories(column) if values is None else _measurements(column, values)
+
+
+def typed_like(column: Column, training: pl.Series) -> pl.Series:
+    """A test file's column, with the type that it has in training."""
+    is_text = training.dtype == pl.String
+    return _categories(column) if is_text else _measurements(column, numbers(column))
+
+
+def unfit_by_kind(column: Column) -> LeftOut | None:
+    """What shows before the column is typed."""
+    if column.is_nested:
+        return NESTED
+    if holds_dates(column):
+        return DATE
+    if is_identifier_name(column.name):
+        text = column.text().drop_nulls()
+        is_measured = text.head(1000).str.contains(r"^-?\d*[.,]\d*[1-9]$").any()
+        if not is_measured and len(text) > 3 and _is_mostly_distinct(text):
+            return IDENTIFIER
+        if is_subject_name(column.name) and repeats_subjects(column):
+            return IDENTIFIER
+    if not column.holds_text or column.categorical:
+        return None
+    head = column.cells.head(1000).cast(pl.String).drop_nulls()
+    if len(head) < _FEWEST_TO_JUDGE or not head.str.contains(r"\p{L}.*\p{L}|^\s*\p{L}").mean():
+        return None
+    text = column.text().drop_nulls()
+    is_word = text.str.contains(r"\p{L}") & text.cast(pl.Float64, strict=False).is_null()
+    words = text.filter(is_word)
+    if 2 * len(words) < len(text) or 2 * words.n_unique() < max(len(text), _FEWEST_TO_JUDGE):
+        return None
+    if 2 * words.str.contains(r"\S+\s+\S+\s+\S").sum() > len(words):
+        return FREE_TEXT
+    return IDENTIFIER if _is_mostly_distinct(text) else None
+
+
+def unfit_by_values(name: str, values: pl.Series) -> LeftOut | None:
+    """What shows in a typed column. Missing values beside one value are a pattern to learn from."""
+    if values.null_count() == len(values):
+        return EMPTY
+    if values.min() == values.max() and (not values.null_count() or values.dtype == pl.Float64):
+        return CONSTANT
+    if values.dtype == pl.Float64 and _DATE_NAME.fullmatch(name):
+        is_day = values.is_between(19000101, 21001231) | values.is_between(1e8, 5e18)
+        return DATE if is_day.all() else None
+    return None
+
+
+def counts_rows(values: pl.Series) -> bool:
+    """Whether the values go up in ones from row to row."""
+    if values.dtype != pl.Float64 or len(values) < _FEWEST_TO_JUDGE or values.null_count():
+        return False
+    return bool(
+        values[-1] - values[0] == len(values) - 1 and (values.diff().drop_nulls() == 1).all()
+    )
+
+
+def left_out_findings(left_out: Mapping[str, LeftOut]) -> list[Finding]:
+    """One finding a column, but one for a whole kind when a wide table has many of it."""
+    findings = []
+    for why in dict.fromkeys(left_out.values()):
+        names = [name for name, other in left_out.items() if other == why]
+        for shown in map(quoted, names) if len(names) <= 5 else [listing(names, 50)]:
+            message = f"Left {shown} out of the features: {why.reason}. {why.remedy}"
+            findings.append(Finding(why.code, message.strip(), "note"))
+    return findings
+
+
+def feature_findings(features: Mapping[str, pl.Series], vouched: Collection[str]) -> list[Finding]:
+    """Features that were kept, but may not be what the user thinks."""
+    findings = []
+    for name, values in features.items():
+        if values.dtype == pl.String and (strays := _stray_spellings(values)):
+            message = (
+                f"In column {name!r}, {listing(strays)} differs from a common category only by "
+                "case or punctuation, and is kept apart from it. Correct it if it is a slip."
+            )
+            findings.append(Finding("similar_categories", message))
+        is_id = name not in vouched and re.search(r"(?i:[\W_]id)$|[a-z]I[dD]$", name)
+        if is_id and values.n_unique() >= 2 * _FEWEST_TO_JUDGE:
+            message = (
+                f"Column {name!r} looks like an identifier that repeats, and is used as a feature. "
+                f"If the model is for new ones, pass --group {quoted(name)}."
+            )
+            findings.append(Finding("possible_group", message))
+    return findings
+
+
+def _stray_spellings(values: pl.Series) -> list[str]:
+    counts = (
+        values.drop_nulls().rename("label").value_counts().sort("count", "label", descending=True)
+    )
+    commonest: dict[str, int] = {}
+    return [
+        label
+        for label, count in counts.head(1000).iter_rows()
+        if count < _RARE_SPELLING * commonest.setdefault(lookalike_key(label), count)
+    ]
+
+
+def _is_mostly_distinct(text: pl.Series) -> bool:
+    return text.n_unique() >= _MOSTLY_DISTINCT * len(text)
+
+
+def _categories(column: Column) -> pl.Series:
+    limit = limits.CATEGORIES, "categories", "Merge the rare ones, or leave it out with --ignore."
+    found: Coded = coded(column, limit).without_missing_words()
+    return pl.Series([*found.labels, None], dtype=pl.String).gather(found.codes)
+
+
+def _measurements(column: Column, values: Floats) -> pl.Series:
+    if np.isinf(values).any():
+        raise column.error(
+            np.isinf(values),
+            "Learners need finite numbers. Correct it, or pass --missing inf to skip such values.",
+        )
+    return pl.Series(np.asarray(values, np.float64), nan_to_null=True)

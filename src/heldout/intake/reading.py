@@ -1,0 +1,77 @@
+"""The options that say how to read a table."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Any
+
+from heldout.errors import InputError
+from heldout.labels import label_key
+from heldout.tables import Notation, limits
+from heldout.tables.column import listing
+
+_CHOICES = {
+    "task": ("classification", "regression"),
+    "decimal": ("point", "comma"),
+    "date_order": ("dmy", "mdy", "ymd"),
+}
+
+
+@dataclass(frozen=True)
+class Reading:
+    """What `compare` and `score` share. `group`, `weight` and `by` are names or vectors."""
+
+    task: str | None = None
+    positive: Any = None
+    classes: Any = None
+    group: Any = None
+    weight: Any = None
+    by: Any = None
+    encoding: str | None = None
+    sheet: str | None = None
+    decimal: str | None = None
+    date_order: str | None = None
+    missing: Any = None
+
+    def __post_init__(self) -> None:
+        for name, choices in _CHOICES.items():
+            if (value := getattr(self, name)) not in (None, *choices):
+                option = name.replace("_", "-")
+                raise InputError(f"--{option} takes one of {listing(choices)}, not {value!r}.")
+        if self.task == "regression" and self.names_classes:
+            raise InputError("--task regression has no classes. Drop --positive and --classes.")
+
+    @property
+    def names_classes(self) -> bool:
+        return self.positive is not None or self.classes is not None
+
+    @property
+    def notation(self) -> Notation:
+        missing = tuple(str(word).strip() for word in as_list(self.missing))
+        return Notation(self.encoding, self.sheet, self.decimal, self.date_order, missing)
+
+    def listed_classes(self) -> list[str] | None:
+        if self.classes is None:
+            return None
+        given = self.classes.split(",") if isinstance(self.classes, str) else as_list(self.classes)
+        labels = [spelt(label) for label in given]
+        limits.check_limit(
+            len(labels), limits.CLASSES, holder="--classes", things="labels", remedy="Merge some."
+        )
+        if len(set(map(label_key, labels))) < max(len(labels), 2) or "" in labels:
+            raise InputError(
+                f"--classes needs two or more labels, each once, not {listing(given) or 'none'}."
+            )
+        return labels
+
+
+def as_list(value: Any) -> list[Any]:
+    """The items of a collection, or a lone value as one item."""
+    if isinstance(value, Iterable) and not isinstance(value, str):
+        return list(value)
+    return [] if value is None else [value]
+
+
+def spelt(label: object) -> str:
+    """A label that the user named, as it would be printed had it come from the data."""
+    key = label_key(label)
+    return label.strip() if isinstance(label, str) and label.strip().lower() == key else key

@@ -1,0 +1,96 @@
+"""Finds the column for each role, whether it was named or passed as a vector."""
+
+from collections.abc import Iterable, Mapping
+from os import PathLike
+from typing import Any
+
+from heldout.errors import InputError
+from heldout.intake.reading import Reading
+from heldout.intake.subjects import subject_candidates
+from heldout.tables import Column, Notation, Table, column_from
+from heldout.tables.column import quoted
+from heldout.vectors import check_paired
+
+_IRREGULAR_OPTIONS = {"scores": "--score", "fold_column": "--fold-column"}
+
+
+def is_name(value: object) -> bool:
+    """pandas and NumPy users name columns by number too."""
+    return isinstance(value, str | int) and not isinstance(value, bool)
+
+
+def option_of(role: str) -> str:
+    return _IRREGULAR_OPTIONS.get(role, f"--{role}")
+
+
+def find_name(table: Table | None, name: object, role: str) -> str:
+    if table is None:
+        raise InputError(
+            f"{role}={name!r} names a column, but there is no table. Pass the table as the first "
+            f"argument, or pass the values themselves as {role}."
+        )
+    if isinstance(name, int) and table.match(f"x{name}"):
+        return table.match(name) or f"x{name}"
+    return table.find(name, option_of(role))
+
+
+class Roles:
+    """The roles that were given, by name in `names` or by value in `vectors`."""
+
+    def __init__(self, table: Table | None, reading: Reading, **given: Any) -> None:
+        no_group = isinstance(reading.group, str) and reading.group.strip().lower() == "none"
+        given |= {"group": None if no_group else reading.group}
+        given |= {"weight": reading.weight, "by": reading.by}
+        self.table = table
+        self.notation: Notation = reading.notation
+        self.seeks_group = reading.group is None
+        self.names = {
+            role: find_name(table, value, role) for role, value in given.items() if is_name(value)
+        }
+        self.vectors = {
+            role: value for role, value in given.items() if value is not None and not is_name(value)
+        }
+        truth = next(iter(given))
+        for role, name in self.names.items():
+            if role != truth and name == self.names.get(truth):
+                raise InputError(
+                    f"{option_of(role)} and {option_of(truth)} both name column {quoted(name)}. "
+                    f"Choose another column for {option_of(role)}."
+                )
+
+    def subject_names(self, taken: Iterable[str] = ()) -> list[str]:
+        """The columns whose names suggest a subject, when the group is left to us."""
+        if self.table is None or not self.seeks_group:
+            return []
+        busy = {name for role, name in self.names.items() if role not in ("by", "fold_column")}
+        return [
+            name for name in subject_candidates(self.table.names) if name not in {*busy, *taken}
+        ]
+
+    def read(
+        self, more_names: Iterable[str], more_vectors: Mapping[str, Any] | None = None
+    ) -> tuple[dict[str, Column], dict[str, Column]]:
+        """The columns by role, and all that were read from the table by name."""
+        by_name = self.table.read([*self.names.values(), *more_names]) if self.table else {}
+        by_role = {role: by_name[name] for role, name in self.names.items()}
+        for role, vector in self.vectors.items():
+            by_role[role] = column_from(vector, own_name(vector) or role, self.notation)
+        paired = {**self.vectors, **(more_vectors or {})}
+        if self.table is not None and hasattr(self.table.native, "iloc"):
+            paired["the data"] = self.table.native
+        elif self.table is not None and by_name:
+            paired["the data"] = next(iter(by_name.values()))
+        check_paired(paired)
+        return by_role, by_name
+
+
+def own_name(vector: Any) -> str | None:
+    """The name that a series, or a frame of one column, carries."""
+    columns = getattr(vector, "columns", ())
+    name = next(iter(columns)) if len(columns) == 1 else getattr(vector, "name", None)
+    return name.strip() or None if isinstance(name, str) else None
+
+
+def file_name(data: Any, table: Table | None) -> str:
+    """What a report calls the source: nothing, for data in memory."""
+    return table.source if table and isinstance(data, str | PathLike) else ""

@@ -1,0 +1,105 @@
+"""Which rows count, and their weights, groups and segments."""
+
+from collections.abc import Mapping
+
+import numpy as np
+
+from heldout.errors import InputError
+from heldout.labels import class_order
+from heldout.predictions import Rows
+from heldout.results import Finding
+from heldout.tables import Column, limits
+from heldout.tables.categories import MISSING, coded, identities
+from heldout.tables.column import MISSING_WORDS
+from heldout.tables.numbers import numbers
+from heldout.vectors import Array, Bools, Floats, Ints
+
+NO_SEGMENT = "(missing)"
+
+
+def finite_numbers(column: Column, problem: str) -> Floats:
+    values = numbers(column)
+    if not np.isfinite(values).all():
+        raise column.error(~np.isfinite(values), problem)
+    return values
+
+
+def kept_rows(
+    truth: Column, unknown: Bools | None, weight: Column | None, findings: list[Finding]
+) -> Bools | None:
+    """The rows with a truth and a weight above zero; None when that is all of them."""
+    kept = None
+    if unknown is not None:
+        if unknown.all():
+            raise truth.error(unknown, "No row has a true value. Name another column.")
+        kept = ~unknown
+        count, first = np.count_nonzero(unknown), truth.locate(int(unknown.argmax()))
+        message = f"Dropped {_rows(count)} with no {truth.name!r}; the first is at {first}."
+        findings.append(Finding("missing_truth", message))
+    if weight is None:
+        return kept
+    problem = "A weight must be a finite number, zero or more."
+    weights = finite_numbers(weight := weight.only(kept), problem)
+    if (weights < 0).any():
+        raise weight.error(weights < 0, f"A weight cannot be negative. {problem}")
+    if not weights.any():
+        raise weight.error(weights == 0, "Every weight is zero, which leaves no rows.")
+    if count := np.count_nonzero(weights == 0):
+        findings.append(Finding("zero_weight", f"Dropped {_rows(count)} of weight zero.", "note"))
+        kept = np.ones(len(truth), bool) if kept is None else kept
+        kept[kept] = weights > 0
+    return kept
+
+
+def described_rows(truth: Array, roles: Mapping[str, Column]) -> Rows:
+    """`roles` holds the kept rows of the weight, group and segment columns that there are."""
+    weight, group, by = map(roles.get, ("weight", "group", "by"))
+    segment, segments = (None, ()) if by is None else _segments(by)
+    return Rows(
+        truth,
+        weight=None if weight is None else np.asarray(numbers(weight), np.float64),
+        group=None if group is None else _groups(group),
+        segment=segment,
+        segments=segments,
+        weight_name=None if weight is None else weight.name,
+        group_name=None if group is None else group.name,
+        segment_name=None if by is None else by.name,
+    )
+
+
+def fold_codes(column: Column) -> Ints:
+    found = coded(column)
+    absent = (found.codes == MISSING) | found.rows_of(*set(found.labels) & set(MISSING_WORDS))
+    if absent.any():
+        raise column.error(absent, "--fold-column needs a fold in every row.")
+    return found.in_order(class_order(found.labels))
+
+
+def _groups(column: Column) -> Ints:
+    codes = identities(column)
+    if (codes == MISSING).any():
+        raise column.error(
+            codes == MISSING,
+            "Every row needs a group. Fill these in, or pass --group none if rows are independent.",
+        )
+    if codes.max() == 0:
+        raise InputError(
+            f"--group: column {column.name!r} has one value, and one group says nothing of others. "
+            "Name the column that tells subjects apart, or pass --group none."
+        )
+    return codes
+
+
+def _segments(column: Column) -> tuple[Ints, tuple[str, ...]]:
+    remedy = "Give --by a column with fewer values, such as bands of this one."
+    found = coded(column, (limits.SEGMENTS, "segments", remedy)).without_missing_words()
+    names = class_order(found.labels)
+    codes = found.in_order(names)
+    if sum(found.counts) < len(codes):
+        names += [NO_SEGMENT] if NO_SEGMENT not in names else []
+        codes = np.where(codes == MISSING, names.index(NO_SEGMENT), codes.astype(np.int16))
+    return codes, tuple(names)
+
+
+def _rows(count: int | np.integer) -> str:
+    return f"{count:,} row{'' if count == 1 else 's'}"

@@ -1,0 +1,85 @@
+"""Checks the numbers that a model gave, and tells probabilities from other markers."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from heldout.intake.rows import finite_numbers
+from heldout.predictions import Output
+from heldout.results import Finding
+from heldout.tables import Column
+from heldout.tables.numbers import numbers
+from heldout.vectors import Bools, Floats
+
+EVERY_ROW = (
+    "Every row with a truth needs a finite prediction, so that models are compared on the same "
+    "rows. Fill these in, or delete their rows."
+)
+_ARITHMETIC_SLACK = 1e-6
+_ROUNDING_SLACK = 0.005  # of one probability printed with two decimals
+_MOST_SLACK = 0.1
+
+
+def vector_output(column: Column, findings: list[Finding], *, of_negative: bool = False) -> Output:
+    """Two classes, from the score of the positive class or the probability of the negative."""
+    values = numbers(column)
+    low, high = float(values.min()), float(values.max())
+    if not (np.isfinite(low) and np.isfinite(high)):
+        raise column.error(~np.isfinite(values), EVERY_ROW)
+    is_probability = low >= -_ARITHMETIC_SLACK and high <= 1 + _ARITHMETIC_SLACK
+    if is_probability and (low < 0 or high > 1):
+        values = values.clip(0, 1)
+    if not of_negative:
+        return Output(values, is_probability=is_probability)
+    how = "one minus it" if is_probability else "it with its sign reversed"
+    message = f"Column {column.name!r} is named after the negative class, so the score is {how}."
+    findings.append(Finding("negative_score", message, "note"))
+    return Output(int(is_probability) - values.astype(np.float64), is_probability=is_probability)
+
+
+def class_output(
+    columns: Sequence[Column], positive: int | None, findings: list[Finding]
+) -> Output:
+    """From a column for each class, in the order of the classes."""
+    vectors = [finite_numbers(column, EVERY_ROW) for column in columns]
+    totals = _totals(vectors)
+    adds_up = _near_one(totals, len(vectors))
+    outside = [
+        (values < -_ARITHMETIC_SLACK) | (values > 1 + _ARITHMETIC_SLACK) for values in vectors
+    ]
+    is_marker = 2 * np.count_nonzero(np.any(outside, axis=0)) > len(totals)
+    if not is_marker:
+        for column, wrong in zip(columns, outside, strict=True):
+            if wrong.any():
+                raise column.error(wrong, "A class probability must lie from 0 to 1.")
+        if not adds_up.all():
+            raise columns[0].error(
+                ~adds_up,
+                f"The class probabilities of that row sum to {totals[~adds_up][0]:.4g}, not 1. "
+                "Correct them, or list every class with --classes if one's column was left out.",
+            )
+    if positive is None:
+        matrix = np.column_stack(vectors)
+        return Output(matrix if is_marker else matrix.clip(0, 1, out=matrix), None, not is_marker)
+    if is_marker:
+        # Of two logits, only the difference ranks the rows.
+        return Output(vectors[positive].astype(np.float64) - vectors[1 - positive])
+    return vector_output(columns[positive], findings)
+
+
+def mostly_sum_to_one(columns: Sequence[Column]) -> bool:
+    totals = _totals([numbers(column) for column in columns])
+    return 2 * np.count_nonzero(_near_one(totals, len(columns))) > len(totals)
+
+
+def _totals(vectors: Sequence[Floats]) -> Floats:
+    totals = np.zeros(len(vectors[0]))
+    with np.errstate(invalid="ignore", over="ignore"):
+        for values in vectors:
+            totals += values
+    return totals
+
+
+def _near_one(totals: Floats, classes: int) -> Bools:
+    slack = min(classes * _ROUNDING_SLACK, _MOST_SLACK) + _ARITHMETIC_SLACK
+    return (totals >= 1 - slack) & (totals <= 1 + slack)

@@ -1,0 +1,193 @@
+"""A table for learners to be trained and tested on."""
+
+from collections.abc import Collection, Mapping, Sequence
+from typing import Any
+
+import numpy as np
+import polars as pl
+
+from heldout.dataset import Dataset
+from heldout.errors import InputError
+from heldout.intake import features
+from heldout.intake.classes import asked_positive
+from heldout.intake.external import External, unseen_findings
+from heldout.intake.features import LeftOut
+from heldout.intake.original import original_rows
+from heldout.intake.reading import Reading, as_list
+from heldout.intake.roles import Roles, file_name, find_name
+from heldout.intake.rows import described_rows, fold_codes, kept_rows
+from heldout.intake.subjects import evident_group
+from heldout.intake.truth import Truth, read_truth
+from heldout.labels import evident_positive
+from heldout.predictions import Target
+from heldout.results import Finding
+from heldout.tables import Column, Table, open_table
+from heldout.tables.column import listing, quoted
+from heldout.tables.dates import time_ranks
+from heldout.tables.table import unnamed
+from heldout.vectors import Array, Bools
+
+
+def load_dataset(
+    data: Any,
+    target: Any,
+    reading: Reading,
+    *,
+    test: Any = None,
+    ignore: Any = (),
+    categorical: Any = (),
+    time: Any = None,
+    fold_column: Any = None,
+) -> Dataset:
+    """Read the features and the truth. Every column with no other role may be a feature."""
+    if data is None or target is None:
+        raise InputError("Give the data, and name the column to predict with --target.")
+    table = open_table(data, reading.notation, wanted=target if isinstance(target, str) else None)
+    roles = Roles(table, reading, target=target, time=time, fold_column=fold_column)
+    ignored, forced = _names(table, ignore, "ignore"), _names(table, categorical, "categorical")
+    subjects = roles.subject_names()
+    by_role, by_name = roles.read(n for n in table.names if n not in ignored or n in subjects)
+    findings: list[Finding] = []
+    if group := evident_group([by_name[name] for name in subjects], findings):
+        by_role["group"] = group
+    offered = _offered(table, by_role, roles, ignored | ({group.name} if group else set()), by_name)
+
+    external = None if test is None else External(test, roles, by_role["target"].name)
+    training = len(by_role["target"])
+    by_role = external.joined(by_role) if external else by_role
+    truth = read_truth(by_role["target"], reading, findings)
+    kept = kept_rows(truth.column, truth.unknown(), by_role.get("weight"), findings)
+    truth, by_role = truth.only(kept), {role: col.only(kept) for role, col in by_role.items()}
+    trained = training if kept is None else int(np.count_nonzero(kept[:training]))
+    if external and trained in (0, len(truth.column)):
+        source = external.table.source if trained else table.source
+        raise InputError(f"{source} has no row with a {truth.column.name!r}. Fill that column in.")
+    goal, codes = _target(truth, trained, reading, findings)
+
+    typed, left_out = _typed(table, offered, forced, None if kept is None else kept[:training])
+    findings += features.left_out_findings(left_out) + features.feature_findings(typed, forced)
+    own = [
+        n
+        for n in offered
+        if n not in table.index and (table.native is not None or not table.holds_row_names(n))
+    ]
+    if external:
+        own = [name for name in own if name in typed or external.table.match(name)]
+        tails = external.columns(own)
+        typed = {n: pl.concat([v, features.typed_like(tails[n], v)]) for n, v in typed.items()}
+        offered = {
+            name: offered[name].followed_by(tails[name]) for name in own if name not in typed
+        }
+    frame = pl.DataFrame(typed) if kept is None else pl.DataFrame(typed).filter(kept)
+    if external:
+        findings += unseen_findings(frame, truth.labels, trained)
+    timed, folded = by_role.get("time"), by_role.get("fold_column")
+    tables = [table, external.table] if external else [table]
+    return Dataset(
+        goal,
+        described_rows(codes, by_role),
+        frame,
+        original_rows(tables, own, offered, typed, kept),
+        time=None if timed is None else time_ranks(timed),
+        fold=None if folded is None else fold_codes(folded),
+        time_name=None if timed is None else timed.name,
+        fold_name=None if folded is None else folded.name,
+        external_rows=len(codes) - trained,
+        findings=tuple(findings),
+        source=file_name(data, table),
+        external_source=file_name(external.data, external.table) if external else "",
+    )
+
+
+def _names(table: Table, asked: Any, role: str) -> set[str]:
+    """A name that is no column's may be several names with commas between them."""
+    parts = (
+        name.split(",") if isinstance(name, str) and table.match(name) is None else [name]
+        for name in as_list(asked)
+    )
+    return {find_name(table, name, role) for names in parts for name in names}
+
+
+def _offered(
+    table: Table,
+    by_role: Mapping[str, Column],
+    roles: Roles,
+    excluded: Collection[str],
+    by_name: Mapping[str, Column],
+) -> dict[str, Column]:
+    """The columns with no other role. A vector that was taken from the table is its column too."""
+    taken = {name for role, name in roles.names.items() if role != "by"}
+    for role in roles.vectors.keys() - {"by"}:
+        column = by_role[role]
+        if column.name in by_name and column.cells.equals(by_name[column.name].cells):
+            taken.add(column.name)
+    return {
+        name: col for name, col in by_name.items() if name not in taken and name not in excluded
+    }
+
+
+def _typed(
+    table: Table, offered: Mapping[str, Column], forced: Collection[str], kept: Bools | None
+) -> tuple[dict[str, pl.Series], dict[str, LeftOut]]:
+    """The features, for all the training rows, and why the other columns are none."""
+    typed, left_out = {}, {}
+    for name, column in offered.items():
+        why = features.ROW_NUMBER if table.holds_row_names(name) else None
+        why = None if name in forced else why or features.unfit_by_kind(column)
+        if why is None:
+            values = features.typed_feature(
+                column, categorical=name in forced or column.categorical
+            )
+            why = features.unfit_by_values(name, values if kept is None else values.filter(kept))
+            # A lone feature that rises in ones, such as a dose, is what the user came to study.
+            if why is None and len(offered) > 1 and features.counts_rows(values):
+                why = features.ROW_NUMBER
+        if why is None:
+            typed[name] = values
+        elif not (why == features.EMPTY and name == unnamed(table.positions[name])):
+            left_out[name] = why
+    if not typed:
+        reasons = "; ".join(f"{quoted(n)} is {why.reason}" for n, why in list(left_out.items())[:8])
+        raise InputError(
+            f"{table.source} has no feature to learn from{reasons and ': '}{reasons}. Add columns "
+            "that describe each row, or keep one with --categorical."
+        )
+    return typed, left_out
+
+
+def _target(
+    truth: Truth, trained: int, reading: Reading, findings: list[Finding]
+) -> tuple[Target, Array]:
+    name = truth.column.name
+    if truth.labels is None:
+        values = np.asarray(truth.values)
+        if values[:trained].min() == values[:trained].max():
+            raise InputError(f"Column {name!r} is {values[0]:g} in every row: nothing to predict.")
+        return Target(name, "regression"), values
+    classes = reading.listed_classes() or truth.natural_order(truth.labels.labels)
+    codes = truth.labels.in_order(classes)
+    counts = np.bincount(codes[:trained], minlength=len(classes))
+    _check_classes(name, classes, counts)
+    positive = asked_positive(reading.positive, classes, name)
+    if len(classes) > 2:
+        return Target(name, "multiclass", tuple(classes)), codes
+    positive = evident_positive(classes) if positive is None else positive
+    if positive is None:
+        positive = 0 if counts[0] < counts[1] else 1
+        why = "the rarer one" if counts[0] != counts[1] else "the later of two equally common"
+        message = f"The positive class is {quoted(classes[positive])}, {why}. --positive overrides."
+        findings.append(Finding("positive_class", message, "note"))
+    return Target(name, "binary", tuple(classes), positive), codes
+
+
+def _check_classes(name: str, classes: Sequence[str], counts: Array) -> None:
+    if np.count_nonzero(counts) < 2:
+        raise InputError(
+            f"Column {name!r} has only one class, {quoted(classes[counts.argmax()])}, to train on. "
+            "Learners need rows of two or more classes: add some, or check --target."
+        )
+    if len(classes) > 2 and counts.max() == 1:
+        raise InputError(
+            f"Column {name!r} has a different label in every row ({listing(classes, 3)}), like an "
+            "identifier. Name the column to predict with --target."
+        )

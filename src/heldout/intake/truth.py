@@ -1,0 +1,139 @@
+"""Reads the column to be predicted: classes or numbers, and which rows have none."""
+
+from collections.abc import Callable, Collection, Sequence
+from dataclasses import dataclass, replace
+from typing import Literal
+
+import numpy as np
+import polars as pl
+
+from heldout.intake.classes import settled_labels
+from heldout.intake.reading import Reading
+from heldout.labels import class_order, is_number
+from heldout.results import Finding
+from heldout.tables import Column, limits
+from heldout.tables.categories import MISSING, Coded, coded, has_more_values
+from heldout.tables.numbers import numbers, numbers_unless_words
+from heldout.vectors import Bools, Floats
+
+FEW_CLASSES = 20
+Evidence = Literal["classes", "numbers"] | None
+CLASS_LIMIT = (
+    limits.CLASSES,
+    "classes",
+    "If it is an identifier, name another column; if a quantity, pass --task regression.",
+)
+
+
+@dataclass(frozen=True)
+class Truth:
+    """Either `labels` or `values`."""
+
+    column: Column
+    labels: Coded | None = None
+    values: Floats | None = None
+
+    def unknown(self) -> Bools | None:
+        """The rows that have no truth, if any."""
+        if self.labels is not None:
+            complete = sum(self.labels.counts) == len(self.column)
+            return None if complete else self.labels.codes == MISSING
+        absent = np.isnan(np.asarray(self.values))
+        return absent if absent.any() else None
+
+    def only(self, kept: Bools | None) -> "Truth":
+        if kept is None:
+            return self
+        labels = None if self.labels is None else self.labels.only(kept)
+        return Truth(
+            self.column.only(kept), labels, None if labels else np.asarray(self.values)[kept]
+        )
+
+    def natural_order(self, labels: Collection[str]) -> list[str]:
+        """Sorted, unless the column is an ordered factor."""
+        dtype = self.column.cells.dtype
+        levels = dtype.categories.to_list() if isinstance(dtype, pl.Enum) else []
+        return [x for x in levels if x in labels] if {*labels} <= {*levels} else class_order(labels)
+
+
+def read_truth(
+    column: Column,
+    reading: Reading,
+    findings: list[Finding],
+    evidence: Callable[[Sequence[str]], Evidence] = lambda labels: None,
+    have_columns: Callable[[Sequence[str]], Collection[str]] = lambda labels: (),
+) -> Truth:
+    """`evidence` says what the predictions make of some whole-number labels, and `have_columns`
+    which labels have a probability column of their own."""
+    if reading.task == "regression":
+        return _quantities(column, numbers(column))
+    declared = reading.task or reading.names_classes or column.categorical
+    if not declared and _is_numeric(column):
+        labels = _few_whole_values(column)
+        if labels is None or not _are_classes(labels, evidence(labels.labels)):
+            findings.append(_task_note(column, "a quantity (regression)", "classification"))
+            return _quantities(column, numbers(column))
+        if len(labels.labels) > 2 or not set(labels.labels) <= {"-1", "0", "1"}:
+            findings.append(_task_note(column, f"{len(labels.labels)} classes", "regression"))
+    else:
+        labels = coded(column, CLASS_LIMIT)
+    settled = settled_labels(column, labels, reading.listed_classes(), have_columns(labels.labels))
+    if reading.classes is None and 1 in settled.counts and all(map(is_number, settled.labels)):
+        _refuse_total(column, np.array([*map(float, settled.labels), np.nan])[settled.codes])
+    return Truth(column, labels=settled)
+
+
+def _is_numeric(column: Column) -> bool:
+    if not column.holds_text:
+        return column.cells.dtype.is_numeric() or column.cells.dtype == pl.Duration
+    if column.cells.head(1000).n_unique() <= FEW_CLASSES:
+        # Labels repeat, so their distinct cells nearly always settle it.
+        distinct = replace(column, cells=column.cells.unique()).text().drop_nulls()
+        if (plain := distinct.str.contains(r"^-?\d+$")).all() or not distinct.str.contains(
+            r"\d"
+        ).any():
+            return bool(plain.any())
+    remedy = "If it is a class, pass --task classification."
+    return numbers_unless_words(column, remedy) is not None
+
+
+def _few_whole_values(column: Column) -> Coded | None:
+    if has_more_values(column, limits.CLASSES):
+        return None
+    found = coded(column).without_missing_words()
+    whole = found.labels and all(label.removeprefix("-").isdecimal() for label in found.labels)
+    return found if whole else None
+
+
+def _are_classes(found: Coded, evidence: Evidence) -> bool:
+    if evidence is not None:
+        return evidence == "classes"
+    distinct, values = len(found.labels), list(map(float, found.labels))
+    numbered = min(values) in (0, 1) and max(values) - min(values) == distinct - 1
+    repeated = 2 * distinct <= sum(found.counts)
+    return distinct <= 2 or (distinct <= FEW_CLASSES and (numbered or repeated))
+
+
+def _quantities(column: Column, values: Floats) -> Truth:
+    if np.isinf(values).any():
+        raise column.error(np.isinf(values), "A true value must be finite. Correct or empty it.")
+    values = np.asarray(values, np.float64)
+    _refuse_total(column, values)
+    return Truth(column, values=values)
+
+
+def _refuse_total(column: Column, values: Floats) -> None:
+    """A totals row with no label shows in its last value: the sum of all the others."""
+    if column.holds_text and len(values) > 10:
+        others = values[:-1][~np.isnan(values[:-1])]
+        dwarfs = abs(values[-1]) > 3 * np.abs(others).max(initial=0) > 0
+        if dwarfs and np.isclose(values[-1], others.sum(), rtol=1e-4):
+            raise column.error(
+                np.arange(len(values)) == len(values) - 1,
+                "That is the sum of the rows above, like a row of totals. Delete that row.",
+            )
+
+
+def _task_note(column: Column, taken_as: str, other_task: str) -> Finding:
+    message = f"Column {column.name!r} is read as {taken_as}. --task {other_task} overrides that."
+    return Finding("task", message, "note")

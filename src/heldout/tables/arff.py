@@ -1,0 +1,93 @@
+"""Weka's attribute-relation files, dense or sparse."""
+
+import re
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import polars as pl
+
+from heldout.errors import InputError
+from heldout.tables import limits
+from heldout.tables.column import Locator, Notation, quoted
+from heldout.tables.table import Table, column_names
+
+_QUOTED = r"""'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*" """.strip()
+_ATTRIBUTE = re.compile(rf"@attribute\s+({_QUOTED}|[^\s{{]+)\s*(.*)", re.IGNORECASE)
+_TOKEN = re.compile(rf"{_QUOTED}|%.*|[{{}}]|[^\s,{{}}%]+")
+_PLAIN = re.compile(r"""[^\s'"{}%]*""")
+_ESCAPES = {"n": "\n", "t": "\t", "r": "\r"}
+
+
+class _Attribute(NamedTuple):
+    name: str
+    nominal: bool
+    unlisted: str  # its value in a sparse row that does not mention it
+
+
+def open_arff(data: bytes, source: str, notation: Notation) -> Table:
+    lines = [
+        (number, line)
+        for number, line in enumerate(map(str.strip, data.decode().split("\n")), start=1)
+        if line and not line.startswith("%")
+    ]
+    start = next((at for at, (_, line) in enumerate(lines) if line[:5].lower() == "@data"), None)
+    if start is None:
+        raise InputError(f"{source} has no @data line, so it is not a whole ARFF file.")
+    declared = (_ATTRIBUTE.match(line) for _, line in lines[:start])
+    attributes = [_attribute(match[1], match[2], source) for match in declared if match]
+    names = column_names([attribute.name for attribute in attributes], source)
+    body = lines[start + 1 :]
+
+    def locate(position: int) -> str:
+        return f"{source}, row {body[position][0]}"
+
+    def load(positions: Sequence[int]) -> tuple[Sequence[pl.Series], Locator]:
+        limits.check_cells(len(body), len(attributes), source)
+        rows = [_cells(line, attributes, f"{source}, row {number}") for number, line in body]
+        series = [pl.Series([row[at] for row in rows], dtype=pl.String) for at in positions]
+        return [cells.replace("?", None) for cells in series], locate
+
+    nominal = (name for name, kind in zip(names, attributes, strict=True) if kind.nominal)
+    return Table(source, names, load, notation, frozenset(nominal))
+
+
+def _attribute(name: str, kind: str, source: str) -> _Attribute:
+    if kind.lower().startswith("relational"):
+        raise InputError(f"{source}: attribute {quoted(name)} is relational. Flatten it in Weka.")
+    if kind.startswith("{"):
+        return _Attribute(_unquoted(name), True, _unquoted([*_TOKEN.findall(kind), "?"][1]))
+    return _Attribute(_unquoted(name), False, "0")
+
+
+def _unquoted(token: str) -> str:
+    if len(token) < 2 or token[0] not in "'\"" or token[-1] != token[0]:
+        return token
+    return re.sub(r"\\(.)", lambda match: _ESCAPES.get(match[1], match[1]), token[1:-1])
+
+
+def _cells(line: str, attributes: Sequence[_Attribute], place: str) -> list[str]:
+    if _PLAIN.fullmatch(line):
+        cells = line.removesuffix(",").split(",")
+    else:
+        tokens = [token for token in _TOKEN.findall(line) if token[0] != "%"]
+        if "{" in tokens[1:]:
+            raise InputError(f"{place} has a weight in braces. Make it a column for --weight.")
+        cells = list(map(_unquoted, tokens))
+        if tokens[:1] == ["{"]:
+            return _sparse_cells(cells[1:-1], attributes, place)
+    if len(cells) != len(attributes):
+        raise InputError(
+            f"{place} has {len(cells)} values, but there are {len(attributes)} attributes. "
+            "Mend or delete this ragged row; a value with a space or a comma needs quotes."
+        )
+    return cells
+
+
+def _sparse_cells(pairs: Sequence[str], attributes: Sequence[_Attribute], place: str) -> list[str]:
+    cells = [attribute.unlisted for attribute in attributes]
+    try:
+        for position, value in zip(pairs[::2], pairs[1::2], strict=True):
+            cells[int(position)] = value
+    except (ValueError, IndexError):
+        raise InputError(f"{place} is not a sparse row such as {{0 1.5, 3 yes}}.") from None
+    return cells

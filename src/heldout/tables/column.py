@@ -1,0 +1,125 @@
+"""A column's cells as they were stored, and where each came from."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, replace
+from typing import TypeAlias
+
+import numpy as np
+import polars as pl
+
+from heldout.errors import InputError
+from heldout.vectors import Bools
+
+# From a position in a column to its file and row, as in "heart.csv, row 5".
+Locator: TypeAlias = Callable[[int], str]
+
+MISSING_WORDS = ("NA", "N/A", "n/a", "?", "NaN", "nan", "NULL", "null", "<NA>", "#N/A")
+
+
+@dataclass(frozen=True)
+class Notation:
+    """What the user said of how a file is written."""
+
+    encoding: str | None = None
+    sheet: str | int | None = None
+    decimal: str | None = None
+    date_order: str | None = None
+    missing: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class Column:
+    """Cells that have no type of ours yet."""
+
+    name: str
+    cells: pl.Series
+    locate: Locator
+    notation: Notation
+    categorical: bool = False  # the source says so, as a factor or a nominal attribute does
+    usual_decimal: str | None = "point"  # the mark that the rest of the file uses, if it shows
+
+    def __len__(self) -> int:
+        return len(self.cells)
+
+    @property
+    def holds_text(self) -> bool:
+        return self.cells.dtype in (pl.String, pl.Categorical, pl.Enum)
+
+    @property
+    def is_nested(self) -> bool:
+        return self.cells.dtype.is_nested() or self.cells.dtype in (pl.Object, pl.Binary)
+
+    def text(self) -> pl.Series:
+        """The cells as trimmed text; null where empty or listed in --missing."""
+        if self.is_nested:
+            raise InputError(
+                f"Column {self.name!r} holds lists or other objects. Give it one value a cell."
+            )
+        text = self.cells.cast(pl.String).str.strip_chars()
+        return blanked(text, text.is_in(["", *self.notation.missing]))
+
+    def only(self, kept: Bools | None) -> "Column":
+        """The kept rows, which still know their places in the file."""
+        if kept is None:
+            return self
+        locate = self.locate
+        return replace(
+            self,
+            cells=self.cells.filter(pl.Series(kept)),
+            locate=lambda position: locate(int(np.flatnonzero(kept)[position])),
+        )
+
+    def followed_by(self, other: "Column") -> "Column":
+        """This column's rows, and then those of another file."""
+        parts = [self.cells, other.cells]
+        if self.cells.dtype != other.cells.dtype:
+            numeric = all(part.dtype.is_numeric() for part in parts)
+            parts = [part.cast(pl.Float64 if numeric else pl.String) for part in parts]
+        return replace(
+            self,
+            cells=pl.concat(parts),
+            locate=lambda at: self.locate(at) if at < len(self) else other.locate(at - len(self)),
+        )
+
+    def error(self, wrong: Bools | pl.Series, problem: str) -> InputError:
+        """An error that names the first of the wrong cells, their rows and values."""
+        positions = pl.Series(wrong).arg_true()
+        first, *others = positions.head(4)
+        value = self.cells[first]
+        holds = "is empty" if value is None or value == "" else f"holds {quoted(value)}"
+        place = self.locate(first)
+        also = [self.locate(position) for position in others]
+        source = place.rpartition(", ")[0] + ", "
+        also = [other.removeprefix(source) for other in also]
+        if len(positions) > 4:
+            also.append(f"{len(positions) - 4:,} more")
+        aside = f" (see also {', '.join(also)})" if also else ""
+        return InputError(f"{place}, column {self.name!r} {holds}{aside}. {problem}")
+
+
+def blanked(cells: pl.Series, where: pl.Series) -> pl.Series:
+    """The cells, null where the mask is true."""
+    return cells.set(where.fill_null(False), None) if where.any() else cells
+
+
+def quoted(value: object) -> str:
+    """A user's value, short enough for a message."""
+    text = str(value)
+    return repr(text if len(text) <= 60 else text[:57] + "...")
+
+
+def listing(values: Iterable[object], most: int = 12) -> str:
+    """Users' values for a message: the first few, quoted."""
+    listed = list(values)
+    rest = f" and {len(listed) - most:,} more" if len(listed) > most else ""
+    return ", ".join(map(quoted, listed[:most])) + rest
+
+
+def rows_from(source: str, first: int) -> Locator:
+    """Locates rows that follow one another from row number `first`."""
+    return lambda position: f"{source}, row {first + position}"
+
+
+def rows_in_memory(source: str) -> Locator:
+    """Locates the rows of a frame or an array, as Python numbers them."""
+    return lambda position: f"{source}, row {position} (counting from 0)"

@@ -1,0 +1,120 @@
+"""A table whose names are known and whose columns are read when asked for."""
+
+import re
+import unicodedata
+from collections import Counter
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from difflib import get_close_matches
+from functools import cached_property
+from typing import Any, TypeAlias
+
+import polars as pl
+
+from heldout.errors import InputError
+from heldout.tables import limits
+from heldout.tables.column import Column, Locator, Notation, listing, quoted
+
+# Reads the columns at some positions.
+Loader: TypeAlias = Callable[[Sequence[int]], tuple[Sequence[pl.Series], Locator]]
+
+ROW_NAMES = "(row names)"
+_SAVED_INDEX = re.compile(r"\(row names\)|Unnamed: 0(\.\d+)?|__index_level_\d+__|\.\.\.1")
+
+
+@dataclass(frozen=True)
+class Table:
+    """Any source of rows. `native` is the user's own frame or array, when they passed one."""
+
+    source: str
+    names: tuple[str, ...]
+    load: Loader
+    notation: Notation
+    categorical: frozenset[str] = frozenset()
+    index: frozenset[str] = frozenset()  # named levels of a pandas index
+    usual_decimal: str | None = "point"
+    native: Any = None
+
+    @cached_property
+    def positions(self) -> dict[str, int]:
+        return {name: position for position, name in enumerate(self.names)}
+
+    def holds_row_names(self, name: str) -> bool:
+        return name in self.index or bool(_SAVED_INDEX.fullmatch(name))
+
+    def match(self, asked: object) -> str | None:
+        """The column that a user's spelling stands for, if there is exactly one."""
+        name = tidy_name(asked)
+        if name in self.positions:
+            return name
+        for fold in (str.casefold, name_key):
+            if found := [other for other in self.names if fold(other) == fold(name)]:
+                return found[0] if len(found) == 1 else None
+        return None
+
+    def find(self, asked: object, option: str) -> str:
+        """As `match`, but a name that fits no column is an error."""
+        if (name := self.match(asked)) is not None:
+            return name
+        close = get_close_matches(str(asked), self.names[:2000], n=1)
+        guess = f" Did you mean {quoted(close[0])}?" if close else ""
+        raise InputError(
+            f"{option}: {self.source} has no column {quoted(asked)}.{guess} "
+            f"Its columns are {listing(self.names, 30)}."
+        )
+
+    def read(self, names: Iterable[str]) -> dict[str, Column]:
+        """These columns and no others, in one pass over the source."""
+        positions = sorted({self.positions[name] for name in names})
+        if not positions:
+            return {}
+        try:
+            series, locate = self.load(positions)
+        except (pl.exceptions.PolarsError, pl.exceptions.PanicException, OSError) as error:
+            raise unreadable(self.source, error) from None
+        if not len(series[0]):
+            raise InputError(f"{self.source} has column names but no rows. Check its export.")
+        return {
+            name: Column(
+                name, cells, locate, self.notation, name in self.categorical, self.usual_decimal
+            )
+            for name, cells in zip((self.names[at] for at in positions), series, strict=True)
+        }
+
+
+def tidy_name(name: object) -> str:
+    return unicodedata.normalize("NFC", str(name)).strip().lstrip("\ufeff")
+
+
+def name_key(name: str) -> str:
+    """What `Chest Pain` and `chest_pain` share."""
+    return re.sub(r"[\s_-]+", " ", tidy_name(name).casefold())
+
+
+def column_names(header: Sequence[object], place: str) -> tuple[str, ...]:
+    """Distinct, tidy names. R and pandas leave the name of their row labels empty."""
+    remedy = "If its rows are the variables, transpose it."
+    limits.check_limit(len(header), limits.COLUMNS, holder=place, things="columns", remedy=remedy)
+    names = tuple(
+        tidy_name(name) or (unnamed(position) if position else ROW_NAMES)
+        for position, name in enumerate(header)
+    )
+    if not names:
+        raise InputError(f"{place} is empty: it has no columns.")
+    name, count = Counter(names).most_common(1)[0]
+    if count > 1:
+        first, second, *_ = (at + 1 for at, other in enumerate(names) if other == name)
+        raise InputError(
+            f"{place} has duplicate column names: columns {first} and {second} are both "
+            f"{quoted(name)}. Rename or delete one. If these are values, add a row of names."
+        )
+    return names
+
+
+def unnamed(position: int) -> str:
+    return f"(column {position + 1})"
+
+
+def unreadable(source: str, error: BaseException) -> InputError:
+    reason = str(error).strip().partition("\n")[0][:200]
+    return InputError(f"Cannot read {source}: {reason}. Check that it is whole, or save it again.")

@@ -1,0 +1,110 @@
+"""Excel and OpenDocument workbooks."""
+
+import io
+import re
+import zipfile
+from collections.abc import Sequence
+from functools import reduce
+
+import fastexcel
+import polars as pl
+
+from heldout.errors import InputError
+from heldout.tables import layout, limits
+from heldout.tables.column import Locator, Notation, listing, quoted
+from heldout.tables.layout import Row
+from heldout.tables.table import Table, column_names, name_key, unreadable
+
+_LAST_CELL = re.compile(rb'<dimension ref="[A-Z]+\d+:([A-Z]+)(\d+)"')
+
+
+def open_workbook(data: bytes, source: str, notation: Notation, wanted: str | None) -> Table:
+    try:
+        _check_size(data, source)
+        book = fastexcel.read_excel(data)
+        cells = _chosen_sheet(book, source, notation.sheet, wanted)
+    except (fastexcel.FastExcelError, zipfile.BadZipFile) as error:
+        raise unreadable(source, error) from None
+    head = _rows(cells.head(layout.HEAD_ROWS))
+    start = layout.header_position(head, wanted)
+    header, *rows = head[start:]
+    names = column_names(header.cells, f"{source}, row {header.number},")
+    body = cells.slice(start + 1)
+    numbers, *texts = body.get_columns()
+    if rows:
+        layout.check_no_units_row(names, rows, source, notation)
+        layout.check_no_totals_row(
+            names, _rows(body.tail(1))[0], source, lambda at, cell: int((texts[at] == cell).sum())
+        )
+
+    def load(positions: Sequence[int]) -> tuple[Sequence[pl.Series], Locator]:
+        series = [texts[at] for at in positions]
+        return series, lambda position: f"{source}, row {numbers[position]}"
+
+    decimal = layout.usual_decimal(rows, "point")
+    return Table(source, names, load, notation, usual_decimal=decimal)
+
+
+def _check_size(data: bytes, source: str) -> None:
+    if not data.startswith(b"PK"):
+        return
+    with zipfile.ZipFile(io.BytesIO(data)) as archive:
+        members = archive.infolist()
+        limits.check_unpacked(sum(member.file_size for member in members), len(data), source)
+        for member in members:
+            if member.filename.startswith("xl/worksheets/"):
+                with archive.open(member) as part:
+                    corner = _LAST_CELL.search(part.read(4096))
+                # One cell in a far corner makes the reader allocate the whole rectangle.
+                if corner:
+                    columns = reduce(lambda sum_, letter: 26 * sum_ + letter - 64, corner[1], 0)
+                    limits.check_cells(int(corner[2]), columns, source, limits.WORKBOOK_CELLS)
+
+
+def _chosen_sheet(
+    book: fastexcel.ExcelReader, source: str, asked: str | int | None, wanted: str | None
+) -> pl.DataFrame:
+    """The sheet asked for, or else the only one that can be meant."""
+    names = book.sheet_names
+    if asked is not None:
+        names = [name for name in names if name_key(name) == name_key(str(asked))]
+        if not names:
+            raise InputError(
+                f"--sheet: {source} has no sheet {quoted(asked)}. "
+                f"Its sheets are {listing(book.sheet_names)}."
+            )
+    sheets = {name: cells for name in names if (cells := _cells(book, name)).height}
+    if not sheets:
+        raise InputError(f"{source} is empty: it has no column names and no rows.")
+    fitting = [
+        name
+        for name, cells in sheets.items()
+        if any(layout.names_wanted(row, wanted) for row in _rows(cells.head(50)))
+    ] or list(sheets)
+    if len(fitting) > 1:
+        raise InputError(f"{source} has sheets {listing(fitting)}. Choose one with --sheet.")
+    return sheets[fitting[0]]
+
+
+def _cells(book: fastexcel.ExcelReader, sheet: str) -> pl.DataFrame:
+    """Row numbers, then every column as text, for the rows that are not blank."""
+    text, numbers = (
+        book.load_sheet(sheet, header_row=None, skip_rows=0, dtypes=kind).to_polars()
+        for kind in ("string", "float")
+    )
+    if not text.width:
+        return text
+    frame = pl.DataFrame([_exact(*pair) for pair in zip(text, numbers, strict=True)])
+    filled = frame.select(pl.any_horizontal(pl.all() != "")).to_series()
+    return frame.with_row_index("number", offset=1).filter(filled)
+
+
+def _exact(text: pl.Series, numbers: pl.Series) -> pl.Series:
+    """fastexcel rounds a number that it writes as text, so put the lost digits back."""
+    rounded = (text.cast(pl.Float64, strict=False) != numbers).fill_null(False)
+    exact = numbers.cast(pl.String).zip_with(rounded, text)
+    return exact.str.strip_chars().fill_null("")
+
+
+def _rows(cells: pl.DataFrame) -> list[Row]:
+    return [Row(number, texts) for number, *texts in cells.iter_rows()]
