@@ -1,14 +1,15 @@
 """The public functions. Their keyword arguments mirror the options of the command line."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
 from typing import Any, Literal, TypeAlias
 
 from heldout import provenance, saved
 from heldout.analysis import analyse, check_applicable, check_settings
-from heldout.analysis.gate import parse_rules
+from heldout.analysis.gate import check_rules, parse_rules
 from heldout.arguments import (
     Arguments,
+    are_names,
     input_paths,
     is_path,
     is_table,
@@ -22,7 +23,7 @@ from heldout.errors import InputError
 from heldout.evaluation import Evaluation
 from heldout.intake import from_counts, load_dataset, load_predictions
 from heldout.outputs import AnyPath, resolve
-from heldout.predictions import BootstrapEstimator, Predictions
+from heldout.predictions import BASELINE, BootstrapEstimator, Predictions
 from heldout.results import IntervalKind, Plan, Settings
 
 Names: TypeAlias = str | Iterable[str]
@@ -91,11 +92,9 @@ def compare(
         reading_from(given),
         **_pick(given, "test", "ignore", "categorical", "time", "fold_column"),
     )
-    rules = parse_rules(given.get("require", ()), settings)
     check_applicable(settings, dataset.target)
-    check_applicable(
-        replace(settings, metrics=tuple(rule.metric for rule in rules)), dataset.target
-    )
+    rules = parse_rules(given.get("require", ()), settings, _model_names(learners))
+    check_rules(rules, settings, dataset.target)
 
     from heldout import engine  # scikit-learn takes a second to import
 
@@ -232,13 +231,25 @@ def _evaluate(
 ) -> Evaluation:
     rules = given.get("require", ())
     parse_rules(rules, settings, [card.model for card in predictions.models])
-    check_applicable(settings, predictions.target)
     results = replace(
         analyse(predictions, settings),
         command=provenance.command(function, given),
         versions=provenance.versions(fitted=function == "compare"),
     )
     return Evaluation(predictions, results, rules=rules, inputs=input_paths(given))
+
+
+def _model_names(learners: Any) -> list[str] | None:
+    """What the models will be called, where that is known before they are fitted."""
+    from heldout.learners.catalogue import BUILTINS
+
+    if learners is None:
+        learners = [name for name, builtin in BUILTINS.items() if builtin.by_default]
+    elif isinstance(learners, str):
+        learners = [learners]
+    if isinstance(learners, Mapping) or are_names(learners):
+        return list(dict.fromkeys([BASELINE, *map(str, learners)]))
+    return None
 
 
 def _pick(given: Arguments, *names: str) -> Arguments:

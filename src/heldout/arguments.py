@@ -77,6 +77,13 @@ def is_path(value: object) -> bool:
     return isinstance(value, str | os.PathLike)
 
 
+def are_names(value: object) -> bool:
+    """Whether this is a list of names. Text that repeats is a vector of labels instead."""
+    if not isinstance(value, list | tuple):
+        return False
+    return all(isinstance(item, str) for item in value) and len(set(value)) == len(value)
+
+
 def is_table(value: object) -> bool:
     """Whether a value has named columns, as opposed to being one vector or matrix."""
     if isinstance(value, list):

@@ -7,8 +7,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from heldout import outputs
-from heldout.analysis import analyse, check_applicable, with_charts
-from heldout.analysis.gate import describe_requirement, find_model, judge, parse_rules
+from heldout.analysis import analyse, with_charts
+from heldout.analysis.gate import check_rules, find_model, judge, parse_rules
 from heldout.arguments import listed, metric_name
 from heldout.errors import InputError, RequirementError
 from heldout.labels import label_key
@@ -123,7 +123,10 @@ class Evaluation:
         if not judged:
             raise InputError("require() needs a rule, such as 'auc >= 0.8'.")
         if unmet := [found for found in judged if found.status != "holds"]:
-            raise RequirementError("\n".join(map(describe_requirement, unmet)))
+            from heldout.report import terminal, wording
+
+            lines = (f"{one.status}: {wording.requirement(self.results, one)}" for one in unmet)
+            raise RequirementError("\n".join(map(terminal.printable, lines)))
         return judged
 
     def summary(self, *, show_models: bool = False) -> str:
@@ -187,12 +190,12 @@ class Evaluation:
         if metric not in self._further:
             # The ranking metric stays first, because it may have chosen the model to be tested.
             settings = replace(self.results.settings, metrics=(self.results.verdict.metric, metric))
-            check_applicable(settings, self.predictions.target)
             self._further[metric] = analyse(self.predictions, settings)
         return self._further[metric]
 
     def _judge(self, texts: Iterable[str]) -> tuple[Requirement, ...]:
         rules = parse_rules(texts, self.results.settings, self.models)
+        check_rules(rules, self.results.settings, self.predictions.target)
         return tuple(
             found for rule in rules for found in judge(rule, self._results_with(rule.metric))
         )

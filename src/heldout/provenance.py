@@ -12,7 +12,7 @@ from importlib.metadata import version
 from numbers import Number
 from typing import Any
 
-from heldout.arguments import LISTS, Arguments, is_path, option
+from heldout.arguments import LISTS, Arguments, are_names, is_path, option
 
 _NO_EFFECT_ON_RESULTS = frozenset({"jobs", "cluster", "cache", "progress"})
 _SWITCH_DEFAULTS = {"stratify": True, "tune": False}
@@ -50,13 +50,7 @@ def command(function: str, given: Arguments) -> str:
 def _fits_a_shell(name: str, value: Any) -> bool:
     if name in LISTS or is_path(value) or isinstance(value, Number):
         return True
-    return (name == "learners" or name in _MODEL_COLUMNS) and _are_names(value)
-
-
-def _are_names(value: Any) -> bool:
-    """Whether this is a list of names. Text that repeats is a vector of labels instead."""
-    is_text = isinstance(value, list | tuple) and all(isinstance(item, str) for item in value)
-    return is_text and len(set(value)) == len(value)
+    return (name == "learners" or name in _MODEL_COLUMNS) and are_names(value)
 
 
 def _words(name: str, value: Any) -> Iterator[str]:

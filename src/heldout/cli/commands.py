@@ -1,8 +1,6 @@
 """The four commands. Each hands its options to the public function of the same name."""
 
-import sys
 from collections.abc import Callable
-from pathlib import Path
 
 import heldout
 from heldout.cli import options as o
@@ -56,8 +54,6 @@ def compare(
     """Fit learners on a table, and rank them by how they do on new rows."""
     options = dict(locals())
     options["stratify"] = not options.pop("no_stratify")
-    if any(":" in spec for spec in learners or ()):
-        sys.path.append(str(Path.cwd()))  # for a learner in the user's own module
     running.evaluate(running.with_progress(heldout.compare), **options)
 
 

@@ -156,7 +156,7 @@ Prevalence = Annotated[
 Encoding = Annotated[Text, _reading("--encoding", "NAME", "Such as cp1252. Default: UTF-8.")]
 Sheet = Annotated[Text, _reading("--sheet", "NAME", "The sheet of a workbook.")]
 Decimal = Annotated[
-    Text, _reading("--decimal", "MARK", "The decimal mark, . or , where 1,234 could be either.")
+    Text, _reading("--decimal", "MARK", "point or comma, where 1,234 could be either.")
 ]
 DateOrder = Annotated[
     Text, _reading("--date-order", "ORDER", "dmy or mdy, where 03/04/2025 could be either.")

@@ -68,13 +68,11 @@ def with_progress(compare: Callable[..., "Evaluation"]) -> Callable[..., "Evalua
 
 
 def _print(run: "Evaluation", *, as_json: bool, show_models: bool) -> None:
+    from heldout.report import terminal, wording
+
     if as_json:
-        from heldout.analysis.gate import describe_requirement
-
         streams.show(json.dumps(run.to_dict(), indent=2, allow_nan=False))
-        for requirement in run.requirements:
-            streams.tell(describe_requirement(requirement))
+        for judged in run.requirements:
+            streams.tell(f"{judged.status}: {wording.requirement(run.results, judged)}")
     else:
-        from heldout.report import terminal
-
         streams.show_styled(terminal.render(run.results, show_models=show_models))

@@ -4,7 +4,6 @@ import math
 from dataclasses import replace
 
 from heldout.analysis.gate.rules import Rule
-from heldout.errors import InputError
 from heldout.results import Difference, Estimate, Requirement, Results
 
 # Past this many times the rows at hand, the estimate is so near the bound that a hint misleads.
@@ -13,14 +12,8 @@ _LARGEST_HINT = 10_000
 
 def judge(rule: Rule, results: Results) -> tuple[Requirement, ...]:
     """One judgement overall and one for each segment; for each class too, if the metric is so."""
-    _refuse_if_certain(rule, results)
     estimates = [found for found in results.estimates if found.metric == rule.metric]
     classes = list(dict.fromkeys(estimate.class_ for estimate in estimates)) or [None]
-    if rule.versus is not None and None not in classes:
-        raise InputError(
-            f"--require {rule.text!r}: {rule.metric} has a value for each class. "
-            "Compare models on its _macro or _weighted average."
-        )
     figures = _figures(rule, estimates, results)
     judged = []
     for segment, rows in {None: results.n, **results.segments}.items():
@@ -29,16 +22,6 @@ def judge(rule: Rule, results: Results) -> tuple[Requirement, ...]:
             figure = figures.get((segment, class_)) or _absent(rule, results)
             judged.append(replace(_judge_one(rule, figure, rows), rule=text, segment=segment))
     return tuple(judged)
-
-
-def describe_requirement(found: Requirement) -> str:
-    """A judgement as one line."""
-    place = "" if found.segment is None else f" in segment {found.segment}"
-    hint = f"about {found.more_rows:,} more rows would settle it" if found.more_rows else None
-    figures = f"{found.value:.4g} ({found.low:.4g} to {found.high:.4g})"
-    return f"{found.status}: {found.rule}{place}: " + "; ".join(
-        filter(None, [figures, found.note, hint])
-    )
 
 
 def _figures(
@@ -115,17 +98,3 @@ def _more_rows(bound: float, figure: Estimate, rows: int) -> int | None:
     more = max(1, math.ceil(rows * ((reach / gap) ** 2 - 1)))
     step: int = 10 ** max(0, len(str(more)) - 2)  # two digits are all that it is good for
     return math.ceil(more / step) * step
-
-
-def _refuse_if_certain(rule: Rule, results: Results) -> None:
-    """A bound past the metric's range, as in `error_rate <= 5`, would pass every model."""
-    info = results.metrics.get(rule.metric)
-    if info is None:
-        return
-    span = info.high - info.low
-    low, high = (info.low, info.high) if rule.versus is None else (-span, span)
-    if rule.bound < low if rule.at_least else rule.bound > high:
-        raise InputError(
-            f"--require {rule.text!r} could never fail, as the value lies between {low:g} and "
-            f"{high:g}. For a percentage, write {rule.bound:g}% or {rule.bound / 100:g}."
-        )

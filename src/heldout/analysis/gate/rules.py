@@ -6,8 +6,10 @@ import unicodedata
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 
+from heldout.analysis.choice import check_applicable
 from heldout.errors import InputError
-from heldout.metrics.registry import canonical_name
+from heldout.metrics.registry import canonical_name, find
+from heldout.predictions import BASELINE, Target
 from heldout.results import Settings
 
 MAX_RULE_LENGTH = 1000
@@ -44,11 +46,34 @@ def parse_rules(
     return rules
 
 
+def check_rules(rules: Iterable[Rule], settings: Settings, target: Target) -> None:
+    """Refuse rules that make no sense for this task."""
+    for rule in rules:
+        check_applicable(replace(settings, metrics=(rule.metric,)), target)
+        metric = find(rule.metric)
+        if rule.versus and target.task == "multiclass" and metric.two_class and not metric.average:
+            raise InputError(
+                f"--require {rule.text!r}: {rule.metric} has a value for each class. "
+                "Compare models on its _macro or _weighted average."
+            )
+        if rule.versus and metric.direction is None:
+            raise InputError(
+                f"--require {rule.text!r}: models are not compared on {rule.metric}, as neither "
+                "more nor less of it is better. Bound it for each model instead."
+            )
+
+
 def find_model(name: str | None, models: Sequence[str]) -> str:
-    """The model that `name` means, whatever its spaces and letter case. None means the only one."""
+    """The model that `name` means, whatever its spaces and letter case.
+
+    None means the only one, apart from the baseline.
+    """
     if name in models:
         return name
-    found = [model for model in models if name is None or _loosely(model) == _loosely(name)]
+    if name is None:
+        found = [model for model in models if model != BASELINE] or list(models)
+    else:
+        found = [model for model in models if _loosely(model) == _loosely(name)]
     if len(found) == 1:
         return found[0]
     problem = "There are several models" if name is None else f"There is no model {name!r}"
@@ -106,6 +131,7 @@ def _resolve(rule: Rule, last_metric: str, models: Sequence[str] | None) -> Rule
     rule = replace(rule, metric=canonical_name(rule.metric))
     if canonical_name(last_metric) != rule.metric:
         raise InputError("A difference needs the same metric on both sides of the minus sign.")
+    _refuse_if_certain(rule)
     if models is None:
         return rule
     model = find_model(rule.model, models)
@@ -113,3 +139,15 @@ def _resolve(rule: Rule, last_metric: str, models: Sequence[str] | None) -> Rule
     if model == versus:
         raise InputError("A difference needs two different models.")
     return replace(rule, model=model, versus=versus)
+
+
+def _refuse_if_certain(rule: Rule) -> None:
+    """A bound past the metric's range, as in `error_rate <= 5`, would pass every model."""
+    metric = find(rule.metric)
+    span = metric.high - metric.low
+    low, high = (metric.low, metric.high) if rule.versus is None else (-span, span)
+    if rule.bound < low if rule.at_least else rule.bound > high:
+        raise InputError(
+            f"This could never fail, as the value lies between {low:g} and {high:g}. "
+            f"For a percentage, write {rule.bound:g}% or {rule.bound / 100:g}."
+        )

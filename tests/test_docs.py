@@ -1,0 +1,52 @@
+"""Runs the examples in the README and the docs: Python blocks, and `heldout` lines of shell."""
+
+import re
+import shlex
+import shutil
+
+import matplotlib
+import pytest
+from reference import ROOT
+
+from heldout.cli import main
+
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+BLOCK = re.compile(r"^```(python|sh)\n(.*?)^```", re.MULTILINE | re.DOTALL)
+STATED_STATUS = re.compile(r"# exit status (\d)")
+
+
+def blocks(page):
+    return BLOCK.findall(page.read_text(encoding="utf-8"))
+
+
+def run_command(line):
+    """A command must succeed, unless a comment on its line states another exit status."""
+    words = shlex.split(line, comments=True)[1:]
+    if ">" in words:
+        words = words[: words.index(">")]
+    with pytest.raises(SystemExit) as ending:
+        main(words)
+    stated = STATED_STATUS.search(line)
+    assert ending.value.code == (int(stated[1]) if stated else 0), line
+
+
+@pytest.mark.parametrize("page", list(filter(blocks, PAGES)), ids=lambda page: page.name)
+def test_examples_run(page, tmp_path, monkeypatch):
+    shutil.copytree(ROOT / "examples", tmp_path / "examples")
+    monkeypatch.chdir(tmp_path)
+    matplotlib.use("agg")
+    namespace = {"__name__": "__main__"}
+    for language, code in blocks(page):
+        if language == "python":
+            exec(compile(code, page.name, "exec"), namespace)
+        else:
+            for line in code.replace("\\\n", " ").splitlines():
+                if line.startswith("heldout "):
+                    run_command(line)
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links_lead_somewhere(page):
+    prose = re.sub(r"```.*?```|`.*?`", "", page.read_text(encoding="utf-8"), flags=re.DOTALL)
+    targets = re.findall(r"\]\((?!https?:|#)([^)#]+)", prose)
+    assert [target for target in targets if not (page.parent / target).exists()] == []
