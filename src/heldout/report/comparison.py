@@ -93,8 +93,9 @@ def segments(results: Results, metric: str) -> Grid:
         if e.metric == metric and e.segment is not None and e.class_ is None
     }
     notes, places = Footnotes(), digits.decimals(found.values())
+    by = wording.segment_name(results)
     models, upsets = lookup.contenders(results), _upsets(results, metric)
-    rows = [[Cell(results.by or "segment"), *(Cell(m, model=m) for m in models)]]
+    rows = [[Cell(by), *(Cell(m, model=m) for m in models)]]
     for name, n in results.segments.items():
         cells = (
             replace(notes.cell(found.get((name, m)), places), strong=(name, m) in upsets)
@@ -105,10 +106,10 @@ def segments(results: Results, metric: str) -> Grid:
     if any(map(digits.has_interval, found.values())):
         remarks.append(f"Each {wording.interval_name(results)} allows for the number of segments.")
     remarks += [
-        f"Where {results.by} is {name}, {model} beats {results.verdict.ranking[0]}."
+        f"Where {by} is {name}, {model} beats {results.verdict.ranking[0]}."
         for name, model in upsets[:_MOST_UPSETS]
     ]
-    title = f"{wording.label(results, metric)} by {results.by or 'segment'}"
+    title = f"{wording.label(results, metric)} by {by}"
     if len(models) > max(len(results.segments), 3):
         rows[0][0] = Cell("model")
         return from_columns(title, rows, remarks)

@@ -1,5 +1,7 @@
 """Questions that every kind of report asks of the results."""
 
+from math import isnan
+
 from heldout.predictions import BASELINE
 from heldout.report import digits
 from heldout.results import Difference, Estimate, Finding, Results
@@ -44,7 +46,8 @@ def short_set(results: Results, most: int) -> list[str]:
     first = results.verdict.metric
     others = [metric for metric in overall_metrics(results) if metric != first]
     if not results.settings.metrics:
-        usual = [metric for metric in _SHORT_SETS[results.task] if metric in others]
+        defined = {e.metric for e in overall(results.estimates).values() if not isnan(e.value)}
+        usual = [m for m in _SHORT_SETS[results.task] if m in others and m in defined]
         others = usual[: most - 1]
     return [first, *others] if first in results.metrics else others
 

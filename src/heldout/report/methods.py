@@ -90,7 +90,7 @@ def _tests(results: Results) -> Iterable[str]:
         yield f"Differences in {metric} were tested in pairs ({listed(tests)}){holm}."
     if results.by is not None:
         adjusted = ", with intervals and p-values adjusted for their number" * bool(tests)
-        yield f"The analysis was repeated for each value of {results.by}{adjusted}."
+        yield f"The analysis was repeated for each {wording.segment_name(results)}{adjusted}."
     if (expected := results.verdict.expected) is not None and expected.method:
         yield f"The winner's expected score was corrected for its selection ({expected.method})."
 

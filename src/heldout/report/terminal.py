@@ -74,7 +74,7 @@ class _Screen:
 
     def leading(self) -> list[Grid]:
         """The ranked table, with as many of the usual metrics as fit in one block."""
-        for metrics in range(4, 2, -1):
+        for metrics in range(4, 0, -1):
             grids = outline.leading(self.results, metrics)
             lines = (line for grid in grids for line in self.lines(grid))
             if all(lines):

@@ -42,6 +42,11 @@ def interval_name(results: Results) -> str:
     return f"{digits.level(results.settings.level)} CI"
 
 
+def segment_name(results: Results) -> str:
+    """Segments that were given as a bare vector have only the argument's name."""
+    return results.by if results.by and results.by != "by" else "segment"
+
+
 def label(results: Results, metric: str) -> str:
     return results.metrics[metric].label if metric in results.metrics else metric
 
@@ -179,8 +184,9 @@ def _expected(results: Results, first: str) -> list[str]:
 
 def requirement(results: Results, judged: Requirement) -> str:
     """A rule's line, without its status."""
-    where = "" if judged.segment is None else f" where {results.by} is {judged.segment}"
-    text = f"{judged.rule}{where}: {digits.with_interval(judged)}"
+    where = "" if judged.segment is None else f" where {segment_name(results)} is {judged.segment}"
+    places = digits.decimals([judged]) + 1  # to show on which side of the bound an end lies
+    text = f"{judged.rule}{where}: {digits.with_interval(judged, places)}"
     if judged.more_rows:
         text += f"; about {judged.more_rows:,} more rows would settle it"
     return f"{text}; {judged.note}" if judged.note else text

@@ -1,0 +1,151 @@
+"""The report page, driven in Chromium."""
+
+import shutil
+from contextlib import contextmanager
+
+import numpy as np
+import pytest
+
+import heldout
+
+RATES = ("sensitivity", "specificity", "precision", "npv")
+
+
+@pytest.fixture(scope="module")
+def browser():
+    playwright = pytest.importorskip("playwright.sync_api")
+    path = shutil.which("chromium") or shutil.which("chromium-browser")
+    if path is None:
+        pytest.skip("there is no chromium on PATH")
+    with playwright.sync_playwright() as driver:
+        yield driver.chromium.launch(executable_path=path)
+
+
+@pytest.fixture(scope="module")
+def opened(browser, tmp_path_factory):
+    """Opens a run's page, and fails if the page reports an error or asks for anything."""
+    files = {}
+
+    @contextmanager
+    def visit(run, width=1200):
+        if run not in files:
+            files[run] = tmp_path_factory.mktemp("page") / "report.html"
+            run.save(files[run])
+        page = browser.new_page(viewport={"width": width, "height": 900}, offline=True)
+        events = []
+        page.on("console", lambda message: events.append(message.text))
+        page.on("pageerror", events.append)
+        page.on("request", lambda request: events.append(request.url))
+        page.goto(files[run].as_uri())
+        yield page
+        page.close()
+        assert events == [files[run].as_uri()]
+
+    return visit
+
+
+def shown(page):
+    return dict(
+        page.eval_on_selector_all(
+            "[data-show]", "fields => fields.map(f => [f.dataset.show, f.textContent])"
+        )
+    )
+
+
+def test_every_page_fits_a_phone_and_its_links_lead_somewhere(opened, any_run):
+    with opened(any_run, width=360) as page:
+        page.evaluate("document.querySelectorAll('details').forEach(d => d.open = true)")
+        assert page.evaluate("document.documentElement.scrollWidth") == 360
+        ids = page.eval_on_selector_all("[id]", "all => all.map(element => element.id)")
+        links = page.eval_on_selector_all("nav a", "all => all.map(a => a.hash.slice(1))")
+        assert len(ids) == len(set(ids))
+        assert "methods" in links
+        assert set(links) <= set(ids)
+
+
+@pytest.mark.parametrize("model", ["strong", "coarse"])
+def test_the_sliders_figures_equal_those_of_the_threshold_option(opened, binary, two_models, model):
+    with opened(binary) as page:
+        page.select_option("#slider-model", model)
+        assert shown(page)["threshold"] == "0.5"
+        last = int(page.get_attribute("#threshold", "max"))
+        for step in (0, last // 4, last // 2, last - 1, last):
+            page.fill("#threshold", str(step))
+            figures = shown(page)
+            run = heldout.score(**two_models, threshold=figures["threshold"], interval="none")
+            (tn, fp), (fn, tp) = next(t.counts for t in run.results.confusion if t.model == model)
+            assert [float(figures[name]) for name in ("tp", "fp", "fn", "tn")] == [tp, fp, fn, tn]
+            for rate in RATES:
+                value = run.estimate(rate, model).value
+                assert figures[rate] == ("–" if np.isnan(value) else f"{value:.3f}")
+
+
+def test_the_keyboard_moves_the_point_along_the_curve(opened, binary):
+    on_curve = """() => {
+        const point = document.getElementById("roc-point");
+        const at = new DOMPoint(point.cx.baseVal.value, point.cy.baseVal.value);
+        const lines = [...document.querySelectorAll("#figure-roc path")];
+        const colour = getComputedStyle(point).stroke;
+        const own = lines.filter(line => getComputedStyle(line).stroke === colour);
+        return [own.some(line => line.isPointInStroke(at)), at.x, at.y];
+    }"""
+    with opened(binary) as page:
+        page.select_option("#slider-model", "coarse")
+        page.focus("#threshold")
+        places = set()
+        for key in ("Home", *["PageUp"] * 8, "End"):
+            page.keyboard.press(key)
+            is_on_curve, *place = page.evaluate(on_curve)
+            assert is_on_curve
+            places.add(tuple(place))
+        assert len(places) > 5
+
+
+def test_a_statistic_is_explained_on_focus_and_on_hover(opened, binary):
+    with opened(binary) as page:
+        term = page.locator("#ranking .term").first
+        for show in (term.focus, term.hover):
+            show()
+            assert page.inner_text("#tip") == binary.results.metrics["auc"].explanation
+            assert page.is_visible("#tip")
+            page.keyboard.press("Escape")
+            assert page.is_hidden("#tip")
+
+
+def test_names_stay_text(opened, awkward):
+    with opened(awkward) as page:
+        assert page.locator("#intruder").count() == 0
+        for place in ("#ranking table", "#slider-model", "#figure-roc .legend", "#segments table"):
+            assert '</script><b id="intruder">x</b>' in page.locator(place).first.text_content()
+        assert "$5 & $6" in page.text_content("#figure-estimates svg")
+
+
+def test_a_comparison_has_its_models_methods_and_command(opened, compared):
+    with opened(compared) as page:
+        assert "logistic ranks first" in page.inner_text("#verdict")
+        assert page.locator("#models pre").count() >= 2
+        methods = page.inner_text("#methods")
+        for part in ("303 rows", "5-fold", "seed was 0", "Newcombe", "Holm"):
+            assert part in methods
+        assert compared.results.command in methods
+
+
+def test_printing_unfolds_every_section(opened, compared):
+    with opened(compared) as page:
+        folded = page.locator("details:not([open])")
+        before = folded.count()
+        page.evaluate("dispatchEvent(new Event('beforeprint'))")
+        assert before > folded.count() == 0
+        page.evaluate("dispatchEvent(new Event('afterprint'))")
+        assert folded.count() == before
+
+
+def test_the_page_does_not_grow_with_the_rows(tmp_path):
+    rng = np.random.default_rng(0)
+    sizes = []
+    for rows in (10_000, 100_000):
+        scores = rng.random(rows)
+        run = heldout.score(truth=rng.random(rows) < scores, scores=scores, metrics="auc")
+        run.save(tmp_path / "report.html")
+        sizes.append((tmp_path / "report.html").stat().st_size)
+    assert sizes[1] < min(1.3 * sizes[0], 500_000)
