@@ -19,6 +19,7 @@ class External:
     """`test` is a path or a frame, or a pair of features and their truth."""
 
     def __init__(self, test: Any, roles: Roles, target_name: str) -> None:
+        self._truth: Any
         data, self._truth = test if isinstance(test, tuple) and len(test) == 2 else (test, None)
         self.data = data
         self.table: Table = open_table(

@@ -20,7 +20,7 @@ from heldout.vectors import Floats
 _MOSTLY_DISTINCT = 0.9
 _FEWEST_TO_JUDGE = 10
 _DATE_NAME = re.compile(r"(.*[\W_])?(date|datetime|timestamp)([\W_].*)?", re.IGNORECASE)
-_RARE_SPELLING = 0.05
+_RARE = 0.05
 
 
 @dataclass(frozen=True)
@@ -85,10 +85,10 @@ def unfit_by_kind(column: Column) -> LeftOut | None:
 
 
 def unfit_by_values(name: str, values: pl.Series) -> LeftOut | None:
-    """What shows in a typed column. Missing values beside one value are a pattern to learn from."""
+    """What shows in a typed column. A box that is either ticked or left empty is no constant."""
     if values.null_count() == len(values):
         return EMPTY
-    if values.min() == values.max() and (not values.null_count() or values.dtype == pl.Float64):
+    if values.min() == values.max() and values.null_count() < _RARE * len(values):
         return CONSTANT
     if values.dtype == pl.Float64 and _DATE_NAME.fullmatch(name):
         is_day = values.is_between(19000101, 21001231) | values.is_between(1e8, 5e18)
@@ -144,7 +144,7 @@ def _stray_spellings(values: pl.Series) -> list[str]:
     return [
         label
         for label, count in counts.head(1000).iter_rows()
-        if count < _RARE_SPELLING * commonest.setdefault(lookalike_key(label), count)
+        if count < _RARE * commonest.setdefault(lookalike_key(label), count)
     ]
 
 

@@ -98,7 +98,7 @@ def _from_singles(
     singles: Sequence[Given], classes: Sequence[str], others: Mapping[str, Column], listed: bool
 ) -> list[Scorer]:
     """Columns given one by one: each a model, unless together they are the classes of one."""
-    heading = {id(item): item.name or item.model or item.column.name for item in singles}
+    heading = {id(item): _heading(item, classes) for item in singles}
     given = {heading[id(item)]: item.column for item in singles}
     columns = {**others, **given}
     class_of: dict[str, str] = {}
@@ -126,6 +126,12 @@ def _from_singles(
         for item in singles
     )
     return [scorer for scorer in scorers if scorer is not None]
+
+
+def _heading(item: Given, classes: Sequence[str]) -> str:
+    """A series keeps the class in its own name, whatever its model is called."""
+    own = item.column.name
+    return own if item.name or class_sets([own], classes) else item.model or own
 
 
 def _matrix_classes(item: Given, classes: Sequence[str]) -> Sequence[str]:

@@ -69,7 +69,7 @@ def class_output(
 
 def mostly_sum_to_one(columns: Sequence[Column]) -> bool:
     totals = _totals([numbers(column) for column in columns])
-    return 2 * np.count_nonzero(_near_one(totals, len(columns))) > len(totals)
+    return bool(_near_one(totals, len(columns)).mean() > 0.5)
 
 
 def _totals(vectors: Sequence[Floats]) -> Floats:

@@ -185,8 +185,8 @@ class _Body:
             else f"{quoted(next(filter(None, cells[width:])))} is past column {self.names[-1]!r}"
         )
         return InputError(
-            f"{self.source}, row {number} has {len(cells)} cells, but the header has {width}: "
-            f"{detail}. Mend or delete this ragged row; a cell with {self.separator!r} in it "
+            f"{self.source}, row {number} is ragged, with {len(cells)} cells for {width} columns: "
+            f"{detail}. Mend or delete it; a cell with {self.separator!r} in it "
             "needs quotes."
         )
 

@@ -1,0 +1,249 @@
+"""A file as people save it gives the clean file's result, or a message that names the cause."""
+
+import gzip
+import io
+import json
+import sys
+import unicodedata
+
+import numpy as np
+import polars as pl
+import pytest
+import xlsxwriter
+
+from heldout.errors import InputError
+from heldout.intake import Reading, load_dataset, load_predictions
+
+HEADER = ["café", "ill", "age", "p"]
+ROWS = [
+    [
+        ["thé", "None", "mocha"][n % 3],
+        ["no", "yes"][n % 5 < 2],
+        str(20 + n * 7 % 45),
+        f"0.{n * 37 % 89 + 10}",
+    ]
+    for n in range(30)
+]
+ROWS[4][2] = ""
+
+
+def text(rows=ROWS, header=HEADER, separator=",", end="\n"):
+    return "".join(separator.join(row) + end for row in [header, *rows])
+
+
+def changed(column, change, rows=ROWS):
+    return [
+        [change(n, x) if at == column else x for at, x in enumerate(row)]
+        for n, row in enumerate(rows)
+    ]
+
+
+def one_cell(column, value):
+    return text(changed(column, lambda n, cell: value if n == 7 else cell))
+
+
+def seen(path, **options):
+    """All that `compare` and `score` go on to compute from."""
+    reading = Reading(**options)
+    dataset = load_dataset(path, "ill", reading)
+    given = load_predictions(path, "ill", "p", None, Reading(by="café", **options))
+    (output,) = given.test.outputs.values()
+    return (
+        (dataset.target.classes, dataset.target.positive, dataset.rows.truth.tolist()),
+        dataset.features.rows(),
+        (given.target.classes, given.rows.truth.tolist(), output.scores.tolist()),
+        (given.rows.segments, given.rows.segment.tolist()),
+    )
+
+
+@pytest.fixture
+def save(tmp_path):
+    def write(content, name="table.csv"):
+        path = tmp_path / name
+        path.write_bytes(content.encode() if isinstance(content, str) else content)
+        return path
+
+    return write
+
+
+@pytest.fixture
+def clean(save):
+    return seen(save(text(), "clean.csv"))
+
+
+def test_the_clean_file_is_read_as_written(clean):
+    assert clean[1] == [(a, float(age) if age else None, float(p)) for a, _, age, p in ROWS]
+    assert clean[0] == (("no", "yes"), 1, [int(row[1] == "yes") for row in ROWS])
+
+
+SAME = {
+    "semicolons": text(separator=";"),
+    "tabs": text(separator="\t"),
+    "bars": text(separator="|"),
+    "spaces": text(changed(2, lambda n, cell: cell or "NA"), separator=" "),
+    "decimal commas": text(separator=";").replace(".", ","),
+    "quoted decimal commas": text(changed(3, lambda n, cell: f'"{cell}"')).replace(".", ","),
+    "byte-order mark": "\ufeff" + text(),
+    "crlf": text(end="\r\n"),
+    "cr": text(end="\r"),
+    "mixed line ends": text().replace("\n", "\r\n", 9),
+    "no last line end": text().rstrip(),
+    "blank rows": "\n" + text(end="\n\n") + "  \n",
+    "separator rows": text([*ROWS[:9], [""] * 4, *ROWS[9:], [" "] * 4]),
+    "trailing separator": text(end=",\n"),
+    "trailing separator in rows": text([[*row, ""] for row in ROWS]),
+    "trailing separator in header": text(header=[*HEADER, ""]),
+    "title": "Results, by ward\n\n" + text(),
+    "padded title": "Results,,,\n,,,\n" + text(),
+    "export notes": "# Exported,2024-01-31\nOutcome,ill\n" + text(),
+    "separator line": "sep=;\n" + text(separator=";"),
+    "R row names": text([[f'"r{n}"', *row] for n, row in enumerate(ROWS)]),
+    "pandas index": text([[str(n * n), *row] for n, row in enumerate(ROWS)], ["", *HEADER]),
+    "spaces round cells": text(separator=" , "),
+    "quoted after a space": text([[f'"{cell}"' for cell in row] for row in ROWS], separator=", "),
+    "letter case of names": text(header=[name.upper() for name in HEADER]),
+    "decomposed accents": unicodedata.normalize("NFD", text()),
+    "letter case of yes": text(
+        changed(1, lambda n, x: [x, x, x, x.upper(), x, x, x.title()][n % 7])
+    ),
+    "whole numbers with a point": text(changed(2, lambda n, cell: cell and cell + ".0")),
+    "percentages": text(changed(3, lambda n, cell: cell[2:] + "%")),
+    "currency": text(changed(2, lambda n, cell: cell and "$" + cell)),
+    "gzip": gzip.compress(text().encode()),
+    **{
+        f"missing as {word}": text(changed(2, lambda n, cell, word=word: cell or word))
+        for word in ("NA", "n/a", "?", "NaN")
+    },
+}
+
+
+@pytest.mark.parametrize("form", SAME)
+def test_ordinary_forms_read_as_the_clean_file(form, save, clean):
+    assert seen(save(SAME[form])) == clean
+
+
+REFUSED = {
+    "stray word": (one_cell(3, "high"), r"table.csv, row 9, column 'p' holds 'high'.*--missing"),
+    "units": (
+        text([["", "", "years", "prob"], *ROWS]),
+        r"row 2, column 'age' holds 'years'.*units",
+    ),
+    "totals": (text([*ROWS, ["Total", "", "1200", "15"]]), r"row 32, column 'café' holds 'Total'"),
+    "long row": (one_cell(0, "a,b"), r"row 9 is ragged, with 5 cells"),
+    "short row": (text([*ROWS[:7], ROWS[7][:3], *ROWS[8:]]), r"row 9 is ragged, with 3 cells"),
+    "long and short": (
+        text([*ROWS, ROWS[0][:3], [*ROWS[1], "x"]]),
+        r"row 32 is ragged, with 3 cells",
+    ),
+    "open quote": (one_cell(0, '"tea'), r"row 9 has a quote"),
+    "duplicate names": (text(header=["p", "ill", "age", "p"]), r"columns 1 and 4 are both 'p'"),
+    "lookalike label": (one_cell(1, "no."), r"row 9, column 'ill' holds 'no.'.*--classes"),
+    "other encoding": (text().encode("cp1252"), r"--encoding"),
+    "no rows": (text([]), r"no rows"),
+    "nothing": ("", r"is empty"),
+    "cut gzip": (gzip.compress(text().encode())[:-20], r"Cannot read table.csv"),
+}
+
+
+@pytest.mark.parametrize("form", REFUSED)
+def test_ambiguous_forms_stop_both_commands(form, save):
+    content, message = REFUSED[form]
+    with pytest.raises(InputError, match=message):
+        load_dataset(save(content), "ill", Reading())
+    with pytest.raises(InputError, match=message):
+        load_predictions(save(content), "ill", "p", None, Reading())
+
+
+def test_options_settle_what_is_ambiguous(save, clean):
+    assert seen(save(text().encode("utf-16")), encoding="utf-16") == clean
+    assert seen(save(one_cell(1, "no.")), classes="no,yes") == clean
+    for word in ("unknown", "-999"):
+        assert (
+            seen(save(text(changed(2, lambda n, x, word=word: x or word))), missing=[word]) == clean
+        )
+
+
+def test_a_path_is_not_a_pattern(save, clean):
+    save("other,file\n1,2\n", "run1.csv")
+    assert seen(save(text(), "run[1].csv")) == clean
+
+
+def test_standard_input(monkeypatch):
+    monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(SAME["gzip"])))
+    assert load_dataset("-", "ill", Reading()).features.shape == (30, 3)
+
+
+def test_parquet_files_and_folders(tmp_path, clean):
+    frame = pl.read_csv(text().encode())
+    frame.write_parquet(tmp_path / "run[1].parquet")
+    assert seen(tmp_path / "run[1].parquet") == clean
+    (folder := tmp_path / "parts").mkdir()
+    (folder / "_SUCCESS").touch()
+    for number, part in enumerate(frame.iter_slices(2)):
+        part.write_parquet(folder / f"part-{number}.parquet")
+    assert seen(folder) == clean
+
+
+@pytest.mark.parametrize("absent", [None, np.nan, "NA"])
+def test_json_lines(absent, save, clean):
+    records = [
+        {"café": a, "ill": b, "age": int(c) if c else absent, "p": float(p)} for a, b, c, p in ROWS
+    ]
+    assert seen(save("\n".join(map(json.dumps, records)), "table.jsonl")) == clean
+    assert seen(save(json.dumps(records, indent=1), "table.json")) == clean
+
+
+def test_arff(save, clean):
+    header = (
+        "% A comment\n@RELATION t\n@attribute 'café' {thé,None,mocha}\n@attribute ill {no, yes}\n"
+        "@attribute age numeric\n@attribute p real\n@data\n"
+    )
+    rows = changed(2, lambda n, cell: cell or "?")
+    dense = "".join(f"'{a}', {b},{c},{p} % note\n" for a, b, c, p in rows)
+    sparse = "".join(f"{{0 {a}, {'1 yes, ' * (b == 'yes')}2 {c}, 3 {p}}}\n" for a, b, c, p in rows)
+    for body in (dense, sparse, text(rows).partition("\n")[2]):
+        assert seen(save(header + body, "table.arff")) == clean
+
+
+def workbook(path, **sheets):
+    with xlsxwriter.Workbook(path, {"strings_to_numbers": True}) as book:
+        for name, rows in sheets.items():
+            sheet = book.add_worksheet(name)
+            for number, row in enumerate(rows):
+                sheet.write_row(number, 0, row)
+    return path
+
+
+def test_workbooks(tmp_path, clean):
+    path, table = tmp_path / "book.xlsx", [[], ["A title"], [], HEADER, *ROWS[:5], [], *ROWS[5:]]
+    assert seen(workbook(path, notes=[["Read me"]], data=table)) == clean
+    workbook(path, first=[HEADER, *ROWS[:20]], second=table)
+    assert seen(path, sheet="second") == clean
+    with pytest.raises(InputError, match="--sheet"):
+        seen(path)
+    with pytest.raises(InputError, match=r"book.xlsx, row 36, column 'p' holds 'high'"):
+        seen(workbook(path, data=[*table, ["thé", "no", "30", "high"]]))
+    with pytest.raises(InputError, match="totals"):
+        seen(workbook(path, data=[*table, ["Total", "", "900", "15"]]))
+
+
+def test_workbooks_keep_every_digit(tmp_path):
+    scores = [1.23456789012e-13, 0.123456789012345, 0.5]
+    path = workbook(
+        tmp_path / "book.xlsx", data=[["y", "p"], *zip([True, False, True], scores, strict=True)]
+    )
+    given = load_predictions(path, "y", "p", None, Reading())
+    assert given.test.outputs["p"].scores.tolist() == scores
+    assert given.target.classes == ("false", "true")
+
+
+def test_files_that_swell_are_refused(save, tmp_path, monkeypatch):
+    monkeypatch.setattr("heldout.tables.limits.UNPACKED_AT_ANY_RATIO", 1 << 20)
+    with pytest.raises(InputError, match="unpacks to more than"):
+        seen(save(gzip.compress(b"0" * (4 << 20))))
+    with xlsxwriter.Workbook(path := tmp_path / "corner.xlsx") as book:
+        sheet = book.add_worksheet()
+        sheet.write("A1", "ill")
+        sheet.write("XFD1048576", 1)
+    with pytest.raises(InputError, match="cells, and the limit is"):
+        seen(path)
