@@ -13,7 +13,7 @@ from heldout.metrics import registry
 from heldout.tallies import pools as pools_module
 from heldout.tallies.moments import MomentsLedger
 from heldout.tallies.pools import Pools
-from heldout.tallies.ranking_ledger import RankingLedger, RocLedger
+from heldout.tallies.ranking_ledger import RankingLedger
 from heldout.tallies.sample import Sample
 
 METRICS = [registry.find(metric.name) for metric in registry.DECLARED]
@@ -123,7 +123,7 @@ def test_replicates_equal_a_loop(metric, seed):
     same(metric.formula(metric.ledger(sample).tally(draws)).ravel(), looped)
 
 
-EXACT = [m for m in METRICS if m.ledger in (MomentsLedger, RankingLedger, RocLedger)]
+EXACT = [m for m in METRICS if m.ledger in (MomentsLedger, RankingLedger)]
 EXACT += [registry.find(name) for name in ("accuracy", "error_rate", "prevalence")]
 
 

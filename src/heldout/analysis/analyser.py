@@ -122,8 +122,11 @@ class _Roles:
         predictions, blend = self.predictions, None
         if predictions.design.estimator not in (None, "oob"):
             blend = Blend(predictions, self.decisions, panel.layout.segment_names)
+        final = None
+        if predictions.apparent and panel.layout.design is not None:
+            final = self.panel(predictions.apparent, panel.layout.segment_names != (None,))
         classes = predictions.target.classes
-        return Assessment(panel, self.settings, classes, blend, ranking).of(metrics)
+        return Assessment(panel, self.settings, classes, final, blend, ranking).of(metrics)
 
 
 def _check_size(predictions: Predictions) -> None:

@@ -11,6 +11,7 @@ from heldout.analysis import notes, pairs
 from heldout.analysis.bootstrap_estimators import Blend
 from heldout.analysis.measures import Measure, Measurer
 from heldout.analysis.panel import Panel
+from heldout.analysis.replicates import replicates
 from heldout.analysis.verdict import expected_of_first
 from heldout.metrics.metric import Metric
 from heldout.metrics.registry import per_class
@@ -36,6 +37,7 @@ class Assessment:
     panel: Panel
     settings: Settings
     classes: tuple[str, ...]
+    final: Panel | None = None
     blend: Blend | None = None
     ranking: Metric | None = None  # the metric for which to correct the winner's estimate
     estimates: list[Estimate] = field(default_factory=list)
@@ -71,7 +73,8 @@ class Assessment:
                 kind,
                 level,
                 paired=len(models) > 1,
-                replicates=panel.replicates(model, family, self.settings) if resampled else {},
+                replicates=replicates(panel, model, family, self.settings) if resampled else {},
+                final=self.final,
             )
             for model in models
         }

@@ -67,7 +67,7 @@ def _curves(panel: Panel, model: str, results: Results) -> Iterator[Curve]:
         tracer = Tracer(
             model,
             sample if code is None else sample.against_rest(code),
-            layout.class_sizes(code)[0] / inflation,
+            layout.classes_seen(code)[0][0] / inflation,
             z,
             max(MOST_POINTS // len(codes) * min(len(codes), 4), _FEWEST_POINTS),
             None if code is None else results.classes[code],

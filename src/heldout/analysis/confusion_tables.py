@@ -21,7 +21,7 @@ def confusion_tables(
     if not panel.models(accuracy):
         return
     panel = panel.suited_to(accuracy)
-    measurer = Measurer(panel, "auto", 0.95, paired=False, replicates={})
+    measurer = Measurer(panel, "auto", 0.95, paired=False)
     for model in panel.models(accuracy):
         (measure,) = measurer.measure(model, accuracy, [])
         counts, _ = of_tables.tables(measure.basis)

@@ -115,6 +115,11 @@ class Layout:
     def repeat_counts(self) -> Ints:
         return self.repeats.within(self.segments).sizes
 
+    @property
+    def class_cell(self) -> Ints:
+        """Each entry's place in a flat table of segments and classes."""
+        return self.truth + self.segments.offsets(self.classes)
+
     def _by_class(self, power: int) -> Floats:
         """`[segment, class]` sums of a power of the weights in one repeat."""
         sample = self.sample(self.truth)
@@ -137,15 +142,15 @@ class Layout:
     def _class_squared_mass(self) -> Floats:
         return self.class_rows if self.weight is None else self._by_class(2)
 
-    def class_sizes(self, code: int | None) -> Floats:
-        """Kish's effective size of each class, or of the rest and of one class."""
+    def classes_seen(self, code: int | None) -> tuple[Floats, Floats]:
+        """Kish's effective size, and the mass, of each class or of the rest and one class."""
         mass, squared = self.class_mass, self._class_squared_mass
         if code is not None:
             mass, squared = (
                 np.stack([each.sum(1) - each[:, code], each[:, code]], 1)
                 for each in (mass, squared)
             )
-        return np.where(squared > 0, mass**2 / squared, 0.0)
+        return np.where(squared > 0, mass**2 / squared, 0.0), mass
 
     @cached_property
     def structure(self) -> Structure:

@@ -1,11 +1,13 @@
 """One metric of one model, with its interval."""
 
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
 from heldout.analysis.panel import Panel, class_codes
+from heldout.analysis.replicates import Replicates
+from heldout.analysis.slack import lean
 from heldout.inference.basis import Basis, Interval
 from heldout.inference.bootstrap import percentile_interval
 from heldout.inference.classic import classic_interval
@@ -26,9 +28,8 @@ class Measure:
     evidence: Evidence
     basis: Basis
     interval: Interval
-    # The value lies this far above the one that the evidence is about, by design.
-    shift: Floats | float = 0.0
-    overstatement: Floats | float = 0.0
+    lean: Floats  # the truth may lie this far above the value, or below it when negative
+    shift: Floats | float = 0.0  # of the value, from the one that the evidence is about
 
     @property
     def value(self) -> Floats:
@@ -36,12 +37,12 @@ class Measure:
 
     @property
     def slack_below(self) -> Floats:
-        below: Floats = np.maximum(self.shift, 0) + self.overstatement
+        below: Floats = np.maximum(self.shift, 0) + np.maximum(-self.lean, 0)
         return below
 
     @property
     def slack_above(self) -> Floats:
-        above: Floats = np.maximum(-np.asarray(self.shift), 0)
+        above: Floats = np.maximum(self.lean, 0) - np.minimum(self.shift, 0)
         return above
 
     def bounds(self) -> Interval:
@@ -57,7 +58,8 @@ class Measurer:
     kind: IntervalKind
     level: float
     paired: bool  # whether the evidence will be set against another model's
-    replicates: Mapping[tuple[str, int | None], Floats]
+    replicates: Replicates = field(default_factory=dict)
+    final: Panel | None = None  # the models fitted on all rows, scored on those
 
     def measure(self, model: str, metric: Metric, averages: Sequence[Metric]) -> Iterator[Measure]:
         """The metric, for each class where it has one, and then the averages of those."""
@@ -66,24 +68,20 @@ class Measurer:
         for code in class_codes(metric, panel.layout.classes):
             evidence = panel.evidence(model, metric, code, self.paired or bool(averages))
             basis = self._basis(model, metric, code, evidence)
-            overstatement = panel.overstatement(model, metric, code)
-            part = Measure(model, metric, code, evidence, basis, default_interval(basis))
-            parts.append(replace(part, overstatement=overstatement))
+            leaning = lean(panel, self.final, model, metric, code)
+            parts.append(
+                Measure(model, metric, code, evidence, basis, default_interval(basis), leaning)
+            )
             yield self._as_asked(parts[-1])
         for average in averages:
             evidence = panel.average(average, model, [part.evidence for part in parts])
             basis = self._basis(model, average, None, evidence)
             shares = panel.class_values(model, average)[1]
             interval = average_interval(
-                evidence.value,
-                basis.spread.variance,
-                shares,
-                [(part.basis, part.interval) for part in parts],
+                basis, shares, [(part.basis, part.interval) for part in parts]
             )
-            overstatement = np.nansum(shares * [part.overstatement for part in parts], axis=0)
-            yield self._as_asked(
-                Measure(model, average, None, evidence, basis, interval, 0.0, overstatement)
-            )
+            leaning = np.nansum(shares * [part.lean for part in parts], axis=0)
+            yield self._as_asked(Measure(model, average, None, evidence, basis, interval, leaning))
 
     def _basis(self, model: str, metric: Metric, code: int | None, evidence: Evidence) -> Basis:
         layout = self.panel.layout
@@ -93,7 +91,7 @@ class Measurer:
             layout.structure.spread(evidence, trained=not metric.of_truth),
             layout.structure,
             self.level,
-            layout.class_sizes(code),
+            *layout.classes_seen(code),
             lambda: self.panel.ledger(model, metric, code, "whole"),
         )
 
@@ -102,6 +100,8 @@ class Measurer:
         asked = None
         if self.kind == "classic" and measure.metric.rule != "known":
             asked = classic_interval(measure.basis)
+            if asked is not None:
+                measure = replace(measure, lean=np.zeros_like(measure.lean))
         elif (replicates := self.replicates.get((measure.metric.name, measure.code))) is not None:
             asked = percentile_interval(replicates, self.level)
             measure = replace(measure, evidence=replace(measure.evidence, replicates=replicates))

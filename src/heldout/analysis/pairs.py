@@ -13,6 +13,9 @@ from heldout.inference.contrasts import Contrast
 from heldout.results import Difference, IntervalKind, Outcome
 from heldout.vectors import Bools, Floats
 
+_BY_MCNEMAR = ("accuracy", "error_rate")
+_UNSEEN_ROWS = 1.0  # set by the coverage study
+
 
 def differences(
     measures: Sequence[Measure], panel: Panel, kind: IntervalKind, level: float
@@ -51,13 +54,13 @@ def _test(
 ) -> tuple[Contrast, Floats]:
     metric, structure = one.metric, panel.layout.structure
     contrast = contrasts.contrast(metric, one.evidence, other.evidence, structure, kind)
-    shift = one.shift - other.shift
+    shift, lean = one.shift - other.shift, one.lean - other.lean
     contrast = replace(
         contrast,
         value=contrast.value + shift,
-        error=np.where(contrast.error > 0, contrast.error, _unseen_error(one, other, contrast)),
-        slack_below=np.maximum(shift, 0) + one.overstatement,
-        slack_above=np.maximum(-shift, 0) + other.overstatement,
+        error=_padded_error(one, other, contrast, kind),
+        slack_below=np.maximum(shift, 0) + np.maximum(-lean, 0),
+        slack_above=np.maximum(-shift, 0) + np.maximum(lean, 0),
     )
     contrast = replace(contrast, error=np.where(_testable(one, contrast), contrast.error, np.nan))
     if kind == "classic" and structure.resampling is None and metric.name in _BY_MCNEMAR:
@@ -68,16 +71,21 @@ def _test(
     return contrast, contrast.p()
 
 
-_BY_MCNEMAR = ("accuracy", "error_rate")
+def _padded_error(one: Measure, other: Measure, contrast: Contrast, kind: IntervalKind) -> Floats:
+    """Allow for rows on which the models would disagree, but which the sample happens to lack.
 
-
-def _unseen_error(one: Measure, other: Measure, contrast: Contrast) -> Floats:
-    """A standard error for where the rows show none, as when the models agree on every row."""
+    That is worth about one such row, and so fades as the classes grow.
+    """
     apart = contrasts.independent_error(one.interval, other.interval, one.basis.level)
-    # Models that agree on n rows may still differ on about z²/n of new ones.
-    spread = one.basis.spread
-    unseen = one.basis.z * np.sqrt(spread.variance / spread.units) * 2
-    return np.where((contrast.value == 0) & (unseen > 0), np.fmin(unseen, apart), apart)
+    sizes = np.sort(one.basis.class_steps)[:, -2:].min(-1)
+    groups = one.basis.structure.groups
+    rows = sizes if groups is None else sizes / groups.typical_size
+    padding = apart * np.sqrt(np.minimum(_UNSEEN_ROWS / rows, 1))
+    in_steps = kind == "auto" and one.metric.needs in ("labels", "scores")
+    error = (
+        np.hypot(contrast.error, np.nan_to_num(padding, posinf=0)) if in_steps else contrast.error
+    )
+    return np.where(contrast.error > 0, error, np.where(contrast.value == 0, padding, apart))
 
 
 def _testable(one: Measure, contrast: Contrast) -> Bools:

@@ -8,15 +8,12 @@ import numpy as np
 
 from heldout.analysis.decisions import Said
 from heldout.analysis.layout import Layout
-from heldout.inference.bootstrap import replicate
 from heldout.inference.spread import Evidence
 from heldout.metrics.metric import Metric
 from heldout.metrics.registry import class_shares, per_class, weighted_sum
-from heldout.results import Settings
-from heldout.tallies.confusion import count_draws
 from heldout.tallies.pools import Pools
 from heldout.tallies.sample import Influence, Ledger
-from heldout.vectors import Array, Bools, Floats
+from heldout.vectors import Bools, Floats
 
 
 class Panel:
@@ -83,27 +80,28 @@ class Panel:
     def value(self, model: str, metric: Metric, code: int | None = None) -> Floats:
         if metric.average:
             return weighted_sum(*self.class_values(model, metric))
-        return _mean(self.by_pool(model, metric, code), self._segments(metric))[0]
+        return _mean(self.by_pool(model, metric, code), self.segments_of(metric))[0]
 
     def class_values(self, model: str, metric: Metric) -> tuple[Floats, Floats]:
         """An averaged metric's values and their weights, as `[class, segment]`."""
-        assert metric.average
         single = per_class(metric)
         values = np.array([self.value(model, single, c) for c in range(self.layout.classes)])
         return values, class_shares(values, self.layout.class_mass.T, metric.average)
 
-    def _segments(self, metric: Metric) -> Pools:
+    def segments_of(self, metric: Metric) -> Pools:
         return self.layout.pools(metric.pooling).within(self.layout.segments)
 
     def evidence(self, model: str, metric: Metric, code: int | None, paired: bool) -> Evidence:
-        layout, segments = self.layout, self._segments(metric)
+        layout, segments = self.layout, self.segments_of(metric)
         by_pool = self.by_pool(model, metric, code)
         value, defined = _mean(by_pool, segments)
         if not defined.any():
             nothing = Influence(np.zeros(len(layout.truth)), layout.segments, layout.copies)
             return Evidence(value, nothing, np.zeros(len(layout.folds)) if layout.design else None)
         paired = paired or layout.design is not None or layout.group is not None
-        influence = self.ledger(model, metric, code).influence(metric.formula, paired)
+        influence = self.ledger(model, metric, code).influence(
+            metric.formula, paired, metric.by_class
+        )
         if layout.design is None:
             return Evidence(value, influence)
         pools = layout.pools(metric.pooling)
@@ -114,54 +112,6 @@ class Panel:
         effects = layout.folds.sum(values) + folds.spread(own / folds.sizes)
         return Evidence(value, Influence(values, layout.segments), effects)
 
-    def overstatement(self, model: str, metric: Metric, code: int | None) -> Floats:
-        segments = self._segments(metric)
-        if self.refusal(model, metric):
-            return np.zeros(len(segments))
-        bound = self.ledger(model, metric, code).overstatement()
-        return segments.sum(np.broadcast_to(bound, segments.bounds[-1])) / segments.sizes
-
-    def replicates(
-        self, model: str, metrics: Sequence[Metric], settings: Settings
-    ) -> dict[tuple[str, int | None], Floats]:
-        """Bootstrap values of metrics that share a ledger, by name and class, for one split."""
-        layout, first = self.layout, metrics[0]
-        singles = list({per_class(metric).name: per_class(metric) for metric in metrics}.values())
-        wanted: list[tuple[Metric, int | None]] = [
-            (metric, code) for metric in singles for code in class_codes(metric, layout.classes)
-        ]
-        averages = [metric for metric in metrics if metric.average]
-
-        def statistics(draws: Array) -> Floats:
-            values: dict[tuple[str, int | None], Array] = {}
-            for code in dict.fromkeys(code for _, code in wanted):
-                tally = self.ledger(model, first, code, "whole").tally(draws)
-                values |= {(m.name, code): m.formula(tally) for m, c in wanted if c == code}
-            rows = [values[metric.name, code] for metric, code in wanted]
-            mass = self._class_mass(draws) if averages else np.empty(0)
-            for metric in averages:
-                assert metric.average
-                each = np.array([values[per_class(metric).name, c] for c in range(layout.classes)])
-                rows.append(weighted_sum(each, class_shares(each, mass, metric.average)))
-            return np.array(rows)
-
-        drawn = replicate(
-            statistics,
-            entries=len(layout.truth),
-            group=layout.group,
-            copies=layout.copies,
-            resamples=settings.resamples,
-            seed=settings.seed,
-        )
-        keys = [(m.name, code) for m, code in wanted] + [(m.name, None) for m in averages]
-        return dict(zip(keys, drawn, strict=True))
-
-    def _class_mass(self, draws: Array) -> Floats:
-        layout = self.layout
-        cell = layout.truth + layout.segments.offsets(layout.classes)
-        mass = count_draws(cell, layout.class_mass.size, layout.sample(cell).mass, draws)
-        return np.moveaxis(mass.reshape(-1, *layout.class_mass.shape), -1, 0)
-
     def average(self, metric: Metric, model: str, parts: Sequence[Evidence]) -> Evidence:
         """The evidence of an averaged metric from that of its classes."""
         layout = self.layout
@@ -170,8 +120,7 @@ class Panel:
         influence = np.zeros(len(layout.truth))
         if metric.average == "weighted":  # a row also moves its own class's weight
             pull = (values - value) / (layout.class_mass.sum(1) * layout.repeat_counts)
-            cell = layout.truth + layout.segments.offsets(layout.classes)
-            influence += np.nan_to_num(pull.T, posinf=0, neginf=0).take(cell)
+            influence += np.nan_to_num(pull.T, posinf=0, neginf=0).take(layout.class_cell)
             influence *= 1.0 if layout.weight is None else layout.weight
         effects = layout.folds.sum(influence)
         for share, part in zip(shares, parts, strict=True):

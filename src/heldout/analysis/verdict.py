@@ -88,6 +88,9 @@ def expected_of_first(measures: Sequence[Measure], layout: Layout, seed: int) ->
     elif layout.copies is not None:
         effects = [values * np.sqrt(layout.copies) for values in effects]
     covariance = np.array([[one @ other for other in effects] for one in effects])
+    # Entries show how the models err together; how much they err is the intervals' matter.
+    scale = np.sqrt([each.basis.spread.variance[0] for each in rivals] / covariance.diagonal())
+    covariance *= np.nan_to_num(np.outer(scale, scale), posinf=0)
     values = sign * np.array([each.value[0] for each in rivals])
     first = rivals[int(values.argmax())]
     luck = sign * max(values.max() - expected_of_winner(values, covariance, seed), 0.0)

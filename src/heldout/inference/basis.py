@@ -32,6 +32,9 @@ class Interval:
             np.where(sound, self.method, other.method),
         )
 
+    def union(self, other: "Interval", method: str) -> "Interval":
+        return Interval(np.fmin(self.low, other.low), np.fmax(self.high, other.high), method)
+
     def holding(self, value: Floats, metric: Metric) -> "Interval":
         """Widened to hold the value, and kept within the metric's range."""
         low = np.minimum(self.low, value).clip(metric.low, metric.high)
@@ -50,7 +53,15 @@ class Basis:
     structure: Structure
     level: float
     class_sizes: Floats  # [segment, class]: observations in one repeat, less what weights cost
+    class_mass: Floats  # [segment, class]: weight in one repeat
     ledger: Callable[[], Ledger]  # of all the repeats together
+
+    @property
+    def class_steps(self) -> Floats:
+        """Each class's mass, counted in rows of the class whose rows weigh most."""
+        row_weights = np.where(self.class_sizes > 0, self.class_mass / self.class_sizes, 0)
+        steps: Floats = self.class_mass / row_weights.max(-1, keepdims=True)
+        return steps
 
     @property
     def z(self) -> Floats:

@@ -11,6 +11,10 @@ from heldout.inference.score_intervals import newcombe, wilson
 from heldout.metrics.metric import Rule
 from heldout.vectors import Floats
 
+# Set by the coverage study.
+_AMPLE_ROWS = 10
+_GUARD_ROWS = 3
+
 
 def default_interval(basis: Basis) -> Interval:
     return _RULES[basis.metric.rule](basis).holding(basis.value, basis.metric)
@@ -42,7 +46,7 @@ def _logit_jackknife(basis: Basis) -> Interval:
 def _as_if_a_share(basis: Basis, rows: Floats) -> Interval:
     """For a bounded mean that shows no spread: nothing in its range varies more than a share."""
     share, width = _unit_scale(basis)
-    bounds = np.array(wilson(share, rows / basis.spread.inflation, basis.z))
+    bounds = np.array(wilson(share, rows / basis.spread.least_inflation, basis.z))
     low, high = basis.metric.low + width * bounds
     return Interval(low, high, "Wilson")
 
@@ -52,17 +56,33 @@ def _logit(basis: Basis) -> Interval:
     return _logit_jackknife(basis).otherwise(lambda: _as_if_a_share(basis, rarest))
 
 
-def _auc(basis: Basis) -> Interval:
+def _top_of_ranking(basis: Basis, rows: Floats) -> Interval:
+    """A few high-scoring negatives decide these metrics, and a sample can lack them by luck."""
+    guard = _as_if_a_share(basis, _GUARD_ROWS * rows)
+    return _logit(basis).union(guard, "union of the jackknife and Wilson's interval")
+
+
+def _partial_auc(basis: Basis) -> Interval:
     negatives, positives = basis.class_sizes.T
-    low, high = newcombe(
-        basis.value, positives, negatives, basis.z * np.sqrt(basis.spread.inflation)
+    in_range = negatives * (1 - basis.metric.settings["specificity"])
+    return _top_of_ranking(basis, np.minimum(in_range, positives))
+
+
+def _average_precision(basis: Basis) -> Interval:
+    return _top_of_ranking(basis, basis.class_steps[:, 1])
+
+
+def _auc(basis: Basis) -> Interval:
+    """Newcombe's interval guards the jackknife, and gives way as more rows inform that."""
+    negatives, positives = basis.class_sizes.T
+    spread = basis.spread
+    informing = np.minimum(spread.df, basis.class_sizes.min(-1))
+    say = np.where(spread.one_set > 0, np.minimum(_AMPLE_ROWS / informing, 1), 1)
+    bounds = newcombe(
+        basis.value, positives, negatives, basis.z * np.sqrt(say * spread.least_inflation)
     )
-    jackknife = _logit_jackknife(basis)
-    return Interval(
-        np.fmin(low, jackknife.low),
-        np.fmax(high, jackknife.high),
-        "union of the jackknife and Newcombe's score interval",
-    )
+    method = "union of the jackknife and Newcombe's score interval"
+    return _logit_jackknife(basis).union(Interval(*bounds, ""), method)
 
 
 def _log(basis: Basis) -> Interval:
@@ -97,6 +117,8 @@ _RULES: dict[Rule, Callable[[Basis], Interval]] = {
     "padded_logit": of_tables.padded_logit_interval,
     "known": _known,
     "auc": _auc,
+    "partial_auc": _partial_auc,
+    "average_precision": _average_precision,
     "logit": _logit,
     "log": _log,
     "log_complement": _log_complement,
@@ -105,9 +127,7 @@ _RULES: dict[Rule, Callable[[Basis], Interval]] = {
 }
 
 
-def average_interval(
-    value: Floats, variance: Floats, shares: Floats, parts: list[tuple[Basis, Interval]]
-) -> Interval:
+def average_interval(basis: Basis, shares: Floats, parts: list[tuple[Basis, Interval]]) -> Interval:
     """Combine the classes' own intervals, so that a class with no errors still adds doubt.
 
     The distances to the bounds add in squares, scaled up by how far the classes move together.
@@ -117,10 +137,13 @@ def average_interval(
         total: Floats = np.sqrt(np.where(shares > 0, (shares * lengths) ** 2, 0).sum(0))
         return total
 
-    apart = root_sum([np.sqrt(basis.spread.variance) for basis, _ in parts])
-    together = np.where(apart > 0, np.maximum(np.sqrt(variance) / apart, 1), 1)
+    error = np.sqrt(basis.spread.variance)
+    apart = root_sum([np.sqrt(part.spread.variance) for part, _ in parts])
+    together = np.where(apart > 0, np.maximum(error / apart, 1), 1)
+    below = together * root_sum([part.value - bounds.low for part, bounds in parts])
+    above = together * root_sum([bounds.high - part.value for part, bounds in parts])
+    # The mean of many lopsided classes is not lopsided, so neither side may be very short.
+    below, above = np.maximum([below, above], basis.z * error)
     return Interval(
-        value - together * root_sum([basis.value - bounds.low for basis, bounds in parts]),
-        value + together * root_sum([bounds.high - basis.value for basis, bounds in parts]),
-        "combined from the classes' intervals",
+        basis.value - below, basis.value + above, "combined from the classes' intervals"
     )

@@ -60,8 +60,8 @@ class Resampling:
 class Spread:
     variance: Floats
     inflation: Floats  # over the variance of one test set of independent rows
+    least_inflation: Floats  # that which the design implies, whatever the folds show
     df: Floats  # falls as the influence gets heavier tails
-    skew: Floats
     units: Floats  # the independent rows or groups of one repeat
     one_set: Floats  # the variance if one repeat were a plain test set
     corrected: Floats  # Nadeau and Bengio's variance, or NaN without folds
@@ -77,18 +77,17 @@ class Structure:
 
     def spread(self, evidence: Evidence, trained: bool = True) -> Spread:
         """`trained` is false for a figure of the data alone, which no training set moves."""
-        units, squares, cubes, fourths = _power_sums(evidence.influence)
+        units, squares, fourths = _power_sums(evidence.influence)
         noise = (1e-12 * evidence.value) ** 2 if np.isfinite(evidence.value).all() else 0.0
         independent = np.where(squares > noise, squares * self.repeats, 0.0)
         if self.groups is not None:
             summed = np.bincount(self.groups.of_entry, evidence.influence.values)
             by_group = Influence(summed * self.groups.leverage, self.groups.segments)
-            units, squares, cubes, fourths = _power_sums(by_group)
+            units, squares, fourths = _power_sums(by_group)
         one_set = np.where(independent > 0, squares * self.repeats, 0.0)
         excess = (fourths / squares**2 - 1 / units) * self.repeats
         units = units / self.repeats
         df = np.fmax(np.fmin(2 / np.maximum(excess, 0), units - 1), np.clip(units - 1, 1, 2))
-        skew = np.nan_to_num(cubes / squares**1.5 * np.sqrt(self.repeats), posinf=0, neginf=0)
 
         floor = self._floor(trained)
         corrected = self._corrected_variance(evidence)
@@ -97,8 +96,14 @@ class Structure:
             variance = np.fmax(variance, FOLD_FACTOR * np.where(corrected > noise, corrected, 0))
         # With nothing to measure their likeness by, a group's rows count as one.
         unmeasured = floor * (1.0 if self.groups is None else self.groups.typical_size)
-        inflation = np.where(independent > 0, np.maximum(variance / independent, floor), unmeasured)
-        return Spread(variance, inflation, df, skew, units, one_set, corrected)
+
+        def inflation(of: Floats) -> Floats:
+            ratio = np.where(independent > 0, np.maximum(of / independent, floor), unmeasured)
+            ratio += np.maximum(unmeasured - ratio, 0) / (1 + df)
+            return ratio
+
+        least = inflation(floor * one_set)
+        return Spread(variance, inflation(variance), least, df, units, one_set, corrected)
 
     def _floor(self, trained: bool) -> Floats:
         if self.resampling is None:
@@ -112,12 +117,13 @@ class Structure:
         if self.resampling is None or evidence.fold_effects is None:
             return np.full(len(self.repeats), np.nan)
         folds = self.resampling.folds
-        of_mean = folds.sum(evidence.fold_effects**2) * folds.sizes / (folds.sizes - 1)
-        return of_mean * (1 + folds.sizes * self.resampling.test_to_train)
+        variance = folds.sum(evidence.fold_effects**2) * folds.sizes / (folds.sizes - 1)
+        variance *= 1 + folds.sizes * self.resampling.test_to_train
+        return variance
 
 
 def _power_sums(influence: Influence) -> Floats:
-    """The count of the values and the sums of their second to fourth powers."""
+    """The count of the values and the sums of their second and fourth powers."""
 
     def powers(block: Block) -> list[Array]:
         values = influence.values[block.entries]
@@ -126,6 +132,6 @@ def _power_sums(influence: Influence) -> Floats:
         count = (
             np.ones(len(values)) if influence.copies is None else influence.copies[block.entries]
         )
-        return [count, counted, counted * values, counted * squares]
+        return [count, counted, counted * squares]
 
     return influence.pools.totals(powers)

@@ -25,9 +25,7 @@ def _value(metric: Metric, sample: Sample) -> Any:
     rests = (sample.against_rest(code) for code in range(sample.classes))
     values = np.array([metric.formula(metric.ledger(rest).tally()).item() for rest in rests])
     mass = sample.by_class(sample.mass)[0]
-    return registry.weighted_sum(
-        values, registry.class_shares(values, mass, metric.average or "macro")
-    )
+    return registry.weighted_sum(values, registry.class_shares(values, mass, metric.average))
 
 
 def as_function(name: str) -> Callable[..., float]:

@@ -15,7 +15,8 @@ Needs: TypeAlias = Literal["labels", "scores", "probabilities", "values"]
 Average: TypeAlias = Literal["macro", "weighted"]
 Rule: TypeAlias = Literal[
     "share", "largest_share", "odds", "padded", "padded_log", "padded_logit", "known",
-    "auc", "logit", "log", "log_complement", "fisher", "plain",
+    "auc", "partial_auc", "average_precision", "logit",
+    "log", "log_complement", "fisher", "plain",
 ]  # fmt: skip
 Classic: TypeAlias = Literal["exact", "log", "fleiss", "delong", "wald", "fisher"]
 
@@ -37,6 +38,8 @@ class Metric:
     many_class: bool = False  # with two classes it repeats another, so it is given on request only
     # Under resampling it is computed on each of these and then averaged.
     pooling: Literal["split", "repeat", "whole"] = "repeat"
+    by_class: bool = False  # the sizes of the classes do not move it
+    flattered_by_small_folds: bool = False
     among: Formula | None = None  # of a share or its odds: the rows that it is a share of
     restated: bool = False  # --prevalence changes it
     of_truth: bool = False  # it describes the data, not the model

@@ -6,15 +6,20 @@ from heldout.errors import InputError
 from heldout.metrics.metric import declare
 from heldout.tallies.class_pairs import ClassPairs, ClassPairsLedger
 from heldout.tallies.ranking import Ranking
-from heldout.tallies.ranking_ledger import RankingLedger, RocLedger
+from heldout.tallies.ranking_ledger import RankingLedger
 from heldout.vectors import Array
 
 _metric = partial(
-    declare, needs="scores", rule="logit", pooling="split", undefined="only one class is present"
+    declare,
+    ledger=RankingLedger,
+    needs="scores",
+    rule="logit",
+    pooling="split",
+    undefined="only one class is present",
 )
 
 
-@_metric("AUC", ledger=RocLedger, rule="auc", classic="delong", two_class=True)
+@_metric("AUC", by_class=True, rule="auc", classic="delong", two_class=True)
 def auc(r: Ranking) -> Array:
     """The chance that a positive row scores above a negative one: 0.5 is chance, 1 is perfect.
 
@@ -35,7 +40,9 @@ def _partial_auc_limits(specificity: float, standardise: bool) -> tuple[float, f
 
 @_metric(
     "partial AUC (specificity ≥ {specificity:g})",
-    ledger=RocLedger,
+    by_class=True,
+    rule="partial_auc",
+    flattered_by_small_folds=True,
     two_class=True,
     limits=_partial_auc_limits,
 )
@@ -51,7 +58,9 @@ def partial_auc(r: Ranking, specificity: float = 0.9, standardise: bool = False)
     return (1 + (area - chance) / (width - chance)) / 2 if standardise else area
 
 
-@_metric("average precision", ledger=RankingLedger, two_class=True)
+@_metric(
+    "average precision", rule="average_precision", flattered_by_small_folds=True, two_class=True
+)
 def average_precision(r: Ranking) -> Array:
     """The area under the precision-recall curve; the prevalence is chance, 1 is perfect.
 

@@ -89,6 +89,7 @@ def averaged(metric: Metric, average: Average) -> Metric:
         name=f"{stem}_{average}{bracket}{settings}",
         label=f"{average} {metric.label}",
         average=average,
+        classic=None,
     )
 
 
@@ -101,7 +102,7 @@ def applies(metric: Metric, task: Task) -> bool:
     return (metric.needs == "values") == (task == "regression")
 
 
-def class_shares(values: Floats, mass: Floats, average: Average) -> Floats:
+def class_shares(values: Floats, mass: Floats, average: Average | None) -> Floats:
     """The weight of each class (first axis) in an average of per-class values.
 
     A class with no rows and no value is passed over; one with rows and no value undefines it.

@@ -20,8 +20,6 @@ class RankingLedger(Ledger):
     """Each class's scores are sorted once; replicates only reweight the levels."""
 
     resamples = True
-    # Whether the metric is blind to the classes' sizes, so each class is a sample of its own.
-    two_samples = False
 
     def __init__(self, sample: Sample, every_score: bool = False) -> None:
         super().__init__(sample)
@@ -117,16 +115,10 @@ class RankingLedger(Ledger):
     def changes(self, formula: Formula) -> Floats:
         return self._by_entry(self._changes_by_cell(formula, scaled=False))
 
-    def influence(self, formula: Formula, paired: bool = True) -> Influence:
-        table = self._changes_by_cell(formula, scaled=self.two_samples)
+    def influence(self, formula: Formula, paired: bool = True, by_class: bool = False) -> Influence:
+        table = self._changes_by_cell(formula, scaled=by_class)
         if paired or self.sample.weight is not None:
             changes = Influence(self._by_entry(table), self.sample.pools)
         else:
             changes = Influence(table, Pools(self.levels.bounds * 2), self._sizes.reshape(-1))
-        return jackknifed(changes, scale=not self.two_samples)
-
-
-class RocLedger(RankingLedger):
-    """For areas under the ROC curve. Jackknifing each class on its own gives DeLong's variance."""
-
-    two_samples = True
+        return jackknifed(changes, scale=not by_class)

@@ -87,8 +87,11 @@ class Ledger:
         """For each entry, its pool's value less the value without it (or that to first order)."""
         raise NotImplementedError
 
-    def influence(self, formula: Formula, paired: bool = True) -> Influence:
-        """Jackknife values. Unless `paired`, they need not be in the order of the entries."""
+    def influence(self, formula: Formula, paired: bool = True, by_class: bool = False) -> Influence:
+        """Jackknife values. Unless `paired`, they need not be in the order of the entries.
+
+        `by_class` takes each class as a sample of its own, which for AUC gives DeLong's variance.
+        """
         sample = self.sample
         return jackknifed(Influence(self.changes(formula), sample.pools, sample.copies))
 

@@ -1,0 +1,1 @@
+"""The coverage study: data with a known truth, and how often intervals hold it."""
