@@ -60,6 +60,15 @@ def test_fold_scores_equal_cross_validates(estimator):
         assert auc == pytest.approx(expected["test_roc_auc"][fold])
 
 
+def test_a_model_keeps_its_own_labels_in_every_role_or_in_none():
+    learners = {"own": KNeighborsClassifier(2), "built in": "knn(n_neighbors=2)"}
+    features = np.array([[0.0], [1], [10], [11], [5.4], [5.6]])  # only the last two rows tie
+    run = resample(dataset(features, [0, 0, 1, 1, 0, 1], external_rows=2), learners)
+    for part in (run.test, run.apparent):
+        assert part.outputs["own"].labels is not None
+        assert part.outputs["built in"].labels is None
+
+
 def test_scores_are_for_the_positive_class_whichever_it_is():
     learners = ["logistic", "c50", LogisticRegression(), SVC()]
     for_yes, for_no = (resample(dataset(X, WORDS, positive=p), learners, FOLDS) for p in (1, 0))

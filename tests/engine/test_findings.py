@@ -62,9 +62,8 @@ def test_a_class_too_rare_for_the_folds_is_named():
     assert "class 2 (3 rows)" in finding.message
 
 
-def test_new_categories_and_classes_in_external_rows_are_handled_and_reported():
+def test_new_categories_and_classes_in_external_rows_are_handled():
     features = pl.DataFrame({"x": X[:, 0], "site": ["a", "b", "c"] * 99 + ["z"] * 3})
     run = resample(dataset(features, np.append(Y[:-1], 2), external_rows=50))
-    assert codes(run) == ["unseen_class", "unseen_category"]
-    assert "site (z; 3 rows)" in run.findings[1].message
+    assert len(run.test.outputs) == len(run.models)
     assert all(not output.scores[:, 2].any() for output in run.test.outputs.values())

@@ -2,7 +2,9 @@
 
 import re
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from statistics import fmean
+from typing import Any
 
 import numpy as np
 
@@ -22,12 +24,10 @@ def first_failure(fits: Fits) -> int | None:
 
 def entries(role: str, tasks: Sequence[Task], fits: Mapping[str, Fits], table: Table) -> Entries:
     """The predictions in one role, of the learners that never failed."""
-    size, positive = table.size, table.target.positive
+    size = table.size
     rows = [task.rows_by_role(size)[role] for task in tasks]
     outputs = {
-        name: _joined(
-            [own[task.index].outputs[role] for task in tasks], _has_all_scores(own), positive
-        )
+        name: _joined([own[task.index].outputs[role] for task in tasks])
         for name, own in fits.items()
         if first_failure(own) is None and role in own[tasks[0].index].outputs
     }
@@ -38,28 +38,47 @@ def entries(role: str, tasks: Sequence[Task], fits: Mapping[str, Fits], table: T
     return Entries(outputs, None if np.array_equal(row, np.arange(size)) else row)
 
 
-def _has_all_scores(fits: Fits) -> bool:
-    """Whether every fit gave scores of one kind. A search may pick unlike models."""
+def _joined(outputs: Sequence[Output]) -> Output:
+    scores = [output.scores for output in outputs if output.scores is not None]
+    labels = [output.labels for output in outputs if output.labels is not None]
+    return Output(
+        np.concatenate(scores) if scores else None,
+        np.concatenate(labels) if labels else None,
+        outputs[0].is_probability,
+    )
+
+
+def made_alike(fits: Fits, positive: int | None, *, own_ties: bool) -> Fits:
+    """One learner's fits, all with the same parts in every role.
+
+    Scores go unless every fit gave the same kind: a search may pick unlike models. Labels go if
+    they always follow from the probabilities. With `own_ties`, so must the breaking of ties.
+    """
     outputs = [output for fit in fits.values() for output in fit.outputs.values()]
-    one_kind = len({output.is_probability for output in outputs}) == 1
-    return one_kind and all(output.scores is not None for output in outputs)
-
-
-def _joined(outputs: Sequence[Output], scored: bool, positive: int | None) -> Output:
-    given = [output.labels for output in outputs if output.labels is not None]
-    labels = np.concatenate(given) if given else None
-    if not scored:
-        return Output(labels=labels)
-    scores = np.concatenate([output.scores for output in outputs if output.scores is not None])
-    probable = outputs[0].is_probability
-    if probable and labels is not None:
-        implied = (
-            scores.argmax(axis=1)
-            if positive is None
-            else np.where(scores >= 0.5, positive, 1 - positive)
+    kinds = {(output.scores is not None, output.is_probability) for output in outputs}
+    dropped: dict[str, Any] = {}
+    if len(kinds) > 1:
+        dropped = {"scores": None, "is_probability": False}
+    elif kinds == {(True, True)} and all(_follows(one, positive, own_ties) for one in outputs):
+        dropped = {"labels": None}
+    return {
+        index: replace(
+            fit, outputs={role: replace(one, **dropped) for role, one in fit.outputs.items()}
         )
-        labels = None if np.array_equal(implied, labels) else labels
-    return Output(scores, labels, probable)
+        for index, fit in fits.items()
+    }
+
+
+def _follows(output: Output, positive: int | None, own_ties: bool) -> bool:
+    scores, labels = output.scores, output.labels
+    if scores is None or labels is None:
+        return True
+    if positive is not None:
+        agree, tied = (scores >= 0.5) == (labels == positive), scores == 0.5
+    else:
+        agree = scores.argmax(axis=1) == labels
+        tied = scores[np.arange(len(labels)), labels] == scores.max(axis=1)
+    return bool(np.all(agree if own_ties else agree | tied))
 
 
 def card(name: str, fits: Fits, splits: int) -> ModelCard:

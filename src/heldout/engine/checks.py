@@ -21,9 +21,7 @@ def check_run(dataset: Dataset, job: Job, plan: Plan) -> Iterator[Finding]:
     table = job.table
     yield from telling_features(table)
     yield from duplicated_rows(table, plan.splits)
-    if plan.kind == "external":
-        yield from _new_in_test_rows(table, table.size - dataset.external_rows)
-    elif table.target.classes:
+    if table.target.classes and plan.kind != "external":
         yield from _rare_classes(table, plan)
     if plan.kind == "time" and table.group is not None:
         message = (
@@ -64,34 +62,6 @@ def _rare_classes(table: Table, plan: Plan) -> Iterator[Finding]:
             "class, collect more rows, or use fewer --folds."
         )
         yield Finding("rare_class", message)
-
-
-def _new_in_test_rows(table: Table, known: int) -> Iterator[Finding]:
-    if classes := table.target.classes:
-        new = np.setdiff1d(table.truth[known:], table.truth[:known])
-        if len(new):
-            rows = _rows(np.isin(table.truth[known:], new).sum())
-            message = (
-                f"The test data has classes that the training data lacks, in {rows}: "
-                f"{_listed([classes[code] for code in new])}. No model can predict them, so they "
-                "count as errors. Check their spelling, or add training rows."
-            )
-            yield Finding("unseen_class", message)
-    columns = []
-    for category in table.categories:
-        new = np.setdiff1d(category.codes[known:], category.codes[:known])
-        new = new[new < len(category.levels)]
-        if len(new):
-            rows = _rows(np.isin(category.codes[known:], new).sum())
-            columns.append(
-                f"{category.name} ({_listed([category.levels[c] for c in new])}; {rows})"
-            )
-    if columns:
-        message = (
-            f"The test data has categories that the training data lacks: {_listed(columns)}. "
-            "The models know nothing of them. Check that both tables spell them alike."
-        )
-        yield Finding("unseen_category", message)
 
 
 def _learner_notes(job: Job) -> Iterator[Finding]:

@@ -55,7 +55,10 @@ def resample(
     job = Job(_only_needed(table, lineup), by_name, seed, tune, plan.kind == "time")
     tasks = _tasks(plan, tuple(by_name), in_bag=estimator == "optimism")
     collector = Collector(jobs, cluster, cache, progress)
-    fits = collector.collect(job, tasks)
+    fits = {
+        name: assembly.made_alike(own, table.target.positive, own_ties=not by_name[name].builtin)
+        for name, own in collector.collect(job, tasks).items()
+    }
 
     count = len(plan.splits)
     resampled = tasks[:count]
