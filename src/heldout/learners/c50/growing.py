@@ -10,6 +10,9 @@ from heldout.learners.c50.nodes import NODE, PIECE, ROUTE, Records
 from heldout.learners.c50.splitting import choose_test
 from heldout.vectors import Floats, Ints
 
+# In nats for each log of the weight. Trying a tree without a stronger test is slow, and in vain.
+_STRONG_GAIN = 3.0
+
 
 @kernel
 def grow(
@@ -48,6 +51,7 @@ def grow(
         nodes = _with_room(nodes, n_nodes + n_children)
         routes = _with_room(routes, n_routes + n_categories[column])
         node = nodes[index]
+        node["is_weak"] = gain < _STRONG_GAIN * math.log(weight)
         node["surplus"] = gain - test_price * math.log(weight)
         node["column"], node["first_route"] = column, n_routes
         node["first_child"], node["n_children"] = n_nodes, n_children
@@ -76,8 +80,8 @@ def grow(
 @kernel
 def _cut_numbers(values: Floats, cases: Cases, node: Records, n_left: int, branches: Ints) -> None:
     keys = cases.keys[node["column"]]
-    node["threshold"] = values[node["column"], cases.rows[keys[n_left - 1] & POSITION_MASK]]
-    node["next_value"] = values[node["column"], cases.rows[keys[n_left] & POSITION_MASK]]
+    node["threshold"] = values[cases.rows[keys[n_left - 1] & POSITION_MASK], node["column"]]
+    node["next_value"] = values[cases.rows[keys[n_left] & POSITION_MASK], node["column"]]
     for i in range(cases.size):
         is_missing = keys[i] >> RANK_SHIFT == MISSING_RANK
         branches[keys[i] & POSITION_MASK] = -1 if is_missing else int(i >= n_left)
@@ -96,7 +100,7 @@ def _route_categories(
         elif rank != previous:
             previous, branch = rank, grouping[node["n_routes"]]
             route = routes[node["first_route"] + node["n_routes"]]
-            route["code"], route["branch"] = int(values[node["column"], cases.rows[case]]), branch
+            route["code"], route["branch"] = int(values[cases.rows[case], node["column"]]), branch
             node["n_routes"] += 1
         branches[case] = branch
 

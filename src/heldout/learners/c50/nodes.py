@@ -1,4 +1,4 @@
-"""A tree as flat arrays, and the paths of rows through it. `values` are columns × rows."""
+"""A tree as flat arrays, and the paths of rows through it."""
 
 from typing import Any, cast
 
@@ -21,8 +21,10 @@ NODE = np.dtype(
         ("first_route", np.int64),
         ("n_routes", np.int64),  # 0 in a test of a number
         ("share", np.float64),  # of the parent's cases with a known value
+        ("is_weak", np.bool_),  # whether the test might be chance, and worth trying without
         ("surplus", np.float64),  # information gained, less the price of a test; 0 in a leaf
-    ]
+    ],
+    align=True,
 )
 # Where a category goes. A node's routes are adjacent, in order of code.
 ROUTE = np.dtype([("code", np.int64), ("branch", np.int64)])
@@ -66,7 +68,7 @@ def reach_leaves(
         if node["n_children"] == 0:
             done += 1
             continue
-        value, branch = values[node["column"], row], -1
+        value, branch = values[row, node["column"]], -1
         if node["n_routes"]:
             low, high = node["first_route"], node["first_route"] + node["n_routes"] - 1
             while low < high:
@@ -96,7 +98,7 @@ def count_classes(
 ) -> None:
     """Add the rows' weights to `counts`, which is nodes × classes, at their leaves."""
     reached, fractions = np.empty(len(nodes), np.int64), np.empty(len(nodes))
-    for row in range(values.shape[1]):
+    for row in range(len(values)):
         for i in range(reach_leaves(nodes, routes, values, row, ROOT, reached, fractions)):
             counts[reached[i], labels[row]] += fractions[i] * weights[row]
 
@@ -107,7 +109,7 @@ def mix_leaves(
 ) -> None:
     """Add to `mixed`, which is rows × classes, the probabilities of the leaves each row reaches."""
     reached, fractions = np.empty(len(nodes), np.int64), np.empty(len(nodes))
-    for row in range(values.shape[1]):
+    for row in range(len(values)):
         for i in range(reach_leaves(nodes, routes, values, row, ROOT, reached, fractions)):
             for label in range(mixed.shape[1]):
                 mixed[row, label] += fractions[i] * leaf_probabilities[reached[i], label]

@@ -66,7 +66,7 @@ def prune_locally(
         as_leaf, as_subtree = _assess(nodes, index, counts, expected, confidence, deviate)
 
         as_branch, n_listed = np.inf, 0
-        if node["surplus"] > 0.0 and nodes[largest]["n_children"]:
+        if node["is_weak"] and node["surplus"] > 0.0 and nodes[largest]["n_children"]:
             # The largest branch was grown last, so its siblings' pieces lie just before its own.
             for i in range(first_piece[index], first_piece[largest]):
                 row, weight = pieces[i]["row"], pieces[i]["weight"]

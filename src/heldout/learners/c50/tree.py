@@ -64,7 +64,7 @@ class Tree:
         """Rows × classes. A row with a missing value gets a mixture of the leaves it may reach."""
         leaves = smoothed(self.counts, self.prior)
         mixed = np.zeros((len(values), leaves.shape[1]))
-        mix_leaves(self.nodes, self.routes, _by_column(values), leaves, mixed)
+        mix_leaves(self.nodes, self.routes, _by_row(values), leaves, mixed)
         return mixed
 
 
@@ -77,6 +77,7 @@ class TreeLearner:
         self.training = training
         self._min_cases, self._confidence = min_cases, confidence
         self._global_pruning = global_pruning
+        self._values = _by_row(training.values)
         self._keys = sorted_keys(training.values)
 
     def n_values(self) -> list[int]:
@@ -86,7 +87,7 @@ class TreeLearner:
     def fit(self, weights: Floats, most_leaves: float = math.inf) -> Tree:
         """Grow and prune one tree. A limit on its leaves takes the place of the price on tests."""
         labels, n_classes = self.training.labels, self.training.n_classes
-        values, n_categories = _by_column(self.training.values), self.training.n_categories
+        values, n_categories = self._values, self.training.n_categories
         rows = np.arange(len(labels))
         root = Cases(len(rows), rows, labels.copy(), weights.copy(), self._keys.copy())
         groupings = np.empty((len(n_categories), n_categories.max() + 1), np.int64)
@@ -109,9 +110,9 @@ class TreeLearner:
         return Tree(nodes, routes.copy(), counts)
 
 
-def _by_column(values: Floats) -> Floats:
-    """Columns × rows, in the one memory layout that the kernels are compiled for."""
-    return np.require(values.T, requirements=("C", "W"))
+def _by_row(values: Floats) -> Floats:
+    """Each row together in memory, the one layout that the kernels are compiled for."""
+    return np.require(values, requirements=("C", "W"))
 
 
 def _with_round_thresholds(nodes: Records) -> Records:
