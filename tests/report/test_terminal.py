@@ -54,6 +54,7 @@ def test_counts_get_the_whole_worksheet(counts):
     for row in (r"731 +78 +809", r"270 +1,500 +1,770", r"1,001 +1,578 +2,579", r" 5\.9 +\("):
         assert re.search(row, text)
     assert "no-information rate of 0.686" in words(text)
+    assert "finds 90% of the positives and clears 85% of the negatives" in text
 
 
 def test_the_level_is_the_one_asked_for(two_models):

@@ -20,7 +20,7 @@ from heldout.results import Results
 _UNDATED: dict[str, dict[str, Any]] = {"svg": {"Date": None}, "pdf": {"CreationDate": None}}
 _LEGEND_CORNERS = {"roc": "lower right", "gains": "lower right", "calibration": "upper left"}
 _MOST_ENTRIES_INSIDE = 5
-_LONGEST_ENTRY_INSIDE = 22
+_LONGEST_ENTRY_INSIDE = 26
 _ENTRY_WIDTH = 30
 _TITLE_WIDTH = 36
 _TITLE_HEIGHT = 0.45  # inches

@@ -55,6 +55,7 @@ def page(results: Results) -> str:
             results, lookup.scored_models(results), lookup.overall_metrics(results)
         ),
         described=[(card, _model_text(card.text)) for card in results.models if card.text],
+        command=Markup.escape(printable_lines(results.command)),
         methods=methods.paragraph(results),
     )
 
@@ -75,7 +76,7 @@ def _render(template: str, results: Results, **context: Any) -> str:
             facts=wording.header(results),
             verdict=wording.verdict(results),
             findings=lookup.findings(results),
-            failed=[card for card in results.models if card.error],
+            failed=wording.failures(results),
             requirements=[
                 (r.status, wording.requirement(results, r)) for r in results.requirements
             ],

@@ -7,7 +7,7 @@ from heldout.report import digits
 from heldout.results import Difference, Estimate, Finding, Results
 
 _SHORT_SETS = {
-    "binary": ("auc", "accuracy", "sensitivity", "specificity", "brier", "average_precision"),
+    "binary": ("auc", "accuracy", "sensitivity", "specificity", "precision", "average_precision"),
     "multiclass": ("accuracy", "balanced_accuracy", "kappa", "f1_macro", "auc_hand_till"),
     "regression": ("rmse", "mae", "r2", "correlation"),
 }

@@ -38,7 +38,7 @@ def _blocks(results: Results) -> Iterator[str]:
 def _messages(results: Results) -> Iterator[tuple[str, str]]:
     for judged in results.requirements:
         yield capitalised(judged.status), wording.requirement(results, judged)
-    yield from (("Failed", f"{card.model}: {card.error}") for card in results.models if card.error)
+    yield from (("Failed", text) for text in wording.failures(results))
     for finding in lookup.findings(results):
         yield capitalised(finding.severity), finding.message
 

@@ -109,7 +109,7 @@ class _Screen:
         return [line for sentence in sentences for line in self.paragraph(sentence)]
 
     def failures(self) -> list[Text]:
-        failed = (f"{c.model} failed: {c.error}" for c in self.results.models if c.error)
+        failed = wording.failures(self.results)
         return [line for text in failed for line in self.paragraph(_text(text), "× ", "red")]
 
     def requirements(self) -> list[Text]:

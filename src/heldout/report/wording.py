@@ -7,7 +7,7 @@ from heldout.report import digits, lookup
 from heldout.report.text import listed, sentence
 from heldout.results import ConfusionTable, Difference, Estimate, ModelCard, Requirement, Results
 
-_NAMELESS_TARGETS = {"", "truth", "y", "y_true", "target", "label", "class", "obs", "actual"}
+_NAMELESS_TARGETS = {"", "truth", "y", "y_true", "target", "label", "class", "obs", "condition"}
 
 
 def title(results: Results) -> str:
@@ -35,7 +35,8 @@ def _target(results: Results) -> str:
     if (share := lookup.positive_share(results)) is None:
         return f"{name}{len(results.classes):,} classes"
     against = "".join(f" against {c}" for c in results.classes if c != results.positive)
-    return f"{name}{results.positive} (positive, {digits.percent(share)}){against}"
+    role = "" if results.positive == "positive" else "positive, "
+    return f"{name}{results.positive} ({role}{digits.percent(share)}){against}"
 
 
 def interval_name(results: Results) -> str:
@@ -69,7 +70,7 @@ def verdict(results: Results) -> list[str]:
         return [f"No model can be ranked, because {metric} is undefined for every one."]
     first = ranking[0]
     if len(ranking) == 1:
-        return [f"{first} has {_score(results, first)}."]
+        return [f"{first} has {_score(results, first)}.", *_in_plain_terms(results, first)]
     place = "shares first place" if _is_tied(results) else "ranks first"
     if not _was_tested(results):
         untested = "The differences were not tested, so this order may be chance."
@@ -81,6 +82,15 @@ def verdict(results: Results) -> list[str]:
     if results.verdict.beats:
         sentences.append(f"It beats {listed(map(_name, results.verdict.beats))}.")
     return sentences + _undecided(results, first) + _smallest(results) + _expected(results, first)
+
+
+def _in_plain_terms(results: Results, model: str) -> list[str]:
+    estimates = lookup.overall(results.estimates)
+    rates = [estimates.get((model, metric)) for metric in ("sensitivity", "specificity")]
+    shares = [digits.percent(rate.value) for rate in rates if rate and not isnan(rate.value)]
+    if len(shares) < len(rates):
+        return []
+    return [f"It finds {shares[0]} of the positives and clears {shares[1]} of the negatives."]
 
 
 def _is_tied(results: Results) -> bool:
@@ -179,6 +189,14 @@ def _expected(results: Results, first: str) -> list[str]:
         return _tested(results, first)
     return [
         f"Allowing for having picked the best, expect {_quoted(results, expected)} on new data."
+    ]
+
+
+def failures(results: Results) -> list[str]:
+    return [
+        f"{card.model} failed and is not ranked: {' '.join(card.error.split())}"
+        for card in results.models
+        if card.error
     ]
 
 

@@ -61,14 +61,14 @@ KINDS = {
     "roc": Kind(
         "ROC curve",
         "Each point is one threshold. Nearer the top left is better; the area underneath is the "
-        "AUC, given in brackets. Tied scores make a diagonal step.",
+        "AUC. Tied scores make a diagonal step.",
         curves.roc,
         _curves("roc"),
     ),
     "precision_recall": Kind(
         "Precision and recall",
         "How many of the flagged rows are right, as more of the positives are found. Higher is "
-        "better; average precision is given in brackets.",
+        "better; the area underneath is the average precision (AP).",
         curves.precision_recall,
         _curves("precision_recall"),
     ),

@@ -12,6 +12,7 @@ from heldout.report.plots import style
 from heldout.results import Curve, Results
 
 _MOST_NAMED_CLASSES = 12
+_AREAS = {"auc": "AUC", "average_precision": "AP"}
 
 
 class _Series(NamedTuple):
@@ -47,7 +48,7 @@ def _series(results: Results, kind: str, models: Sequence[str], metric: str = ""
         name = (curve.class_ if by_class else curve.model) or str(curve.model)
         pen = pens.get(name, palette.Pen(palette.INK))
         if name in scores and not np.isnan(scores[name].value):
-            name += f" ({digits.value_and_interval(scores[name], places)[0]})"
+            name += f" ({_AREAS[metric]} {digits.value_and_interval(scores[name], places)[0]})"
         series.append(_Series(curve, name, pen))
     return series
 
