@@ -139,6 +139,7 @@ REFUSED = {
     "duplicate names": (text(header=["p", "ill", "age", "p"]), r"columns 1 and 4 are both 'p'"),
     "lookalike label": (one_cell(1, "no."), r"row 9, column 'ill' holds 'no.'.*--classes"),
     "other encoding": (text().encode("cp1252"), r"--encoding"),
+    "second header": (text() + text(), r"row 32 repeats the column names"),
     "no rows": (text([]), r"no rows"),
     "nothing": ("", r"is empty"),
     "cut gzip": (gzip.compress(text().encode())[:-20], r"Cannot read table.csv"),

@@ -25,7 +25,17 @@ class External:
         self.table: Table = open_table(
             data, roles.notation, wanted=target_name, name="The test data"
         )
-        self._roles, self._target_name = roles, target_name
+        self._roles = roles
+        widths = [len(table.names) for table in (roles.table, self.table) if table]
+        if (
+            isinstance(self.table.native, np.ndarray)
+            and self._truth is not None
+            and widths[0] != widths[1]
+        ):
+            raise InputError(
+                f"The test matrix has {widths[1]} columns, but the training data has {widths[0]}. "
+                "Give both the same columns in the same order."
+            )
 
     def columns(self, names: Collection[str]) -> dict[str, Column]:
         """The test table's columns, under the names that they have in training."""

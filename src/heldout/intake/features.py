@@ -60,7 +60,8 @@ def unfit_by_kind(column: Column) -> LeftOut | None:
     """What shows before the column is typed."""
     if column.is_nested:
         return NESTED
-    if holds_dates(column):
+    is_plain = column.holds_text and column.starts_with_numbers
+    if not is_plain and holds_dates(column):
         return DATE
     if is_identifier_name(column.name):
         text = column.text().drop_nulls()
@@ -69,7 +70,7 @@ def unfit_by_kind(column: Column) -> LeftOut | None:
             return IDENTIFIER
         if is_subject_name(column.name) and repeats_subjects(column):
             return IDENTIFIER
-    if not column.holds_text or column.categorical:
+    if is_plain or not column.holds_text or column.categorical:
         return None
     head = column.cells.head(1000).cast(pl.String).drop_nulls()
     if len(head) < _FEWEST_TO_JUDGE or not head.str.contains(r"\p{L}.*\p{L}|^\s*\p{L}").mean():

@@ -47,11 +47,12 @@ def class_output(
     outside = [
         (values < -_ARITHMETIC_SLACK) | (values > 1 + _ARITHMETIC_SLACK) for values in vectors
     ]
-    is_marker = 2 * np.count_nonzero(np.any(outside, axis=0)) > len(totals)
+    # Logits and margins have negative values; percentages and votes are probabilities gone wrong.
+    is_marker = np.any(outside, axis=0).mean() > 0.5 and min(v.min() for v in vectors) < 0
     if not is_marker:
         for column, wrong in zip(columns, outside, strict=True):
             if wrong.any():
-                raise column.error(wrong, "A class probability must lie from 0 to 1.")
+                raise column.error(wrong, "Class probabilities must lie from 0 to 1, and sum to 1.")
         if not adds_up.all():
             raise columns[0].error(
                 ~adds_up,

@@ -182,8 +182,9 @@ def _target(
 
 def _check_classes(name: str, classes: Sequence[str], counts: Array) -> None:
     if np.count_nonzero(counts) < 2:
+        only = classes[int(counts.argmax())]
         raise InputError(
-            f"Column {name!r} has only one class, {quoted(classes[int(counts.argmax())])}, to train on. "
+            f"Column {name!r} has only one class, {quoted(only)}, to train on. "
             "Learners need rows of two or more classes: add some, or check --target."
         )
     if len(classes) > 2 and counts.max() == 1:

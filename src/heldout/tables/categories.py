@@ -3,6 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from typing import cast
 
 import numpy as np
 import polars as pl
@@ -13,7 +14,7 @@ from heldout.tables.limits import check_limit
 from heldout.vectors import Bools, Ints
 
 MISSING = -1
-_SMALL_RANGE = 100
+_SMALL = 64  # integers nearer zero than this differ by no more than an int8 holds
 _CHUNK = 1 << 20
 
 
@@ -66,7 +67,10 @@ def has_more_values(column: Column, most: int) -> bool:
         return False
     if cells.head(4 * most).drop_nulls().n_unique() > most:
         return True
-    if cells.dtype.is_numeric() and _small_integers(cells):
+    if (
+        cells.dtype.is_integer()
+        and cast(int, cells.max() or 0) - cast(int, cells.min() or 0) < most
+    ):
         return False
     return len(cells.unique().drop_nulls()) > most
 
@@ -76,8 +80,7 @@ def coded(column: Column, limit: tuple[int, str, str] | None = None) -> Coded:
 
     `limit` is the most labels allowed, what to call them, and the remedy for too many.
     """
-    cells = column.cells.fill_nan(None) if column.cells.dtype.is_float() else column.cells
-    distinct, codes = _small_integers(cells) or _factorised(column, cells)
+    distinct, codes = _small_integers(column.cells) or _factorised(column)
     if limit is not None:
         most, things, remedy = limit
         holder = f"Column {column.name!r}"
@@ -129,17 +132,23 @@ def _small_integers(cells: pl.Series) -> tuple[pl.Series, Ints] | None:
         return pl.Series([False, True]), cells.cast(pl.Int8).to_numpy()
     if not (cells.dtype.is_integer() or cells.dtype.is_float()):
         return None
-    narrow = cells.cast(pl.Int8, strict=False)
-    if narrow.null_count() or (cells.dtype.is_float() and (narrow != cells).any()):
+    low, high = cast(float, cells.min()), cast(float, cells.max())
+    if not -_SMALL <= low <= high < _SMALL or (cells.dtype.is_float() and cells.is_nan().any()):
         return None
-    values = narrow.to_numpy()
-    low, high = int(values.min()), int(values.max())
-    if high - low > _SMALL_RANGE:
-        return None
-    return pl.Series(range(low, high + 1)), values - np.int8(low) if low else values
+    codes = np.empty(len(cells), np.int8)
+    start = 0
+    for chunk in cells.get_chunks():
+        values, narrow = chunk.to_numpy(), codes[start : start + len(chunk)]
+        narrow[:] = values
+        if values.dtype.kind == "f" and (narrow != values).any():
+            return None
+        start += len(chunk)
+    codes -= int(low)
+    return pl.Series(range(int(low), int(high) + 1)), codes
 
 
-def _factorised(column: Column, cells: pl.Series) -> tuple[pl.Series, Ints]:
+def _factorised(column: Column) -> tuple[pl.Series, Ints]:
+    cells = column.cells.fill_nan(None) if column.cells.dtype.is_float() else column.cells
     if column.is_nested or cells.dtype == pl.Null:
         cells = column.text()
     distinct = cells.unique().drop_nulls().sort()

@@ -13,6 +13,7 @@ from heldout.vectors import Bools
 # From a position in a column to its file and row, as in "heart.csv, row 5".
 Locator: TypeAlias = Callable[[int], str]
 
+_FROM_ZERO = " (counting from 0)"
 MISSING_WORDS = ("NA", "N/A", "n/a", "?", "NaN", "nan", "NULL", "null", "<NA>", "#N/A")
 
 
@@ -49,6 +50,12 @@ class Column:
     def is_nested(self) -> bool:
         return self.cells.dtype.is_nested() or self.cells.dtype in (pl.Object, pl.Binary)
 
+    @property
+    def starts_with_numbers(self) -> bool:
+        """Whether most of the first cells are plainly numbers: a cheap hint, never a type."""
+        head = self.cells.head(20).cast(pl.String)
+        return 2 * head.cast(pl.Float64, strict=False).count() > head.count()
+
     def text(self) -> pl.Series:
         """The cells as trimmed text; null where empty or listed in --missing."""
         if self.is_nested:
@@ -73,7 +80,7 @@ class Column:
         """This column's rows, and then those of another file."""
         parts = [self.cells, other.cells]
         if self.cells.dtype != other.cells.dtype:
-            numeric = all(part.dtype.is_numeric() for part in parts)
+            numeric = all(part.dtype.is_numeric() or part.dtype == pl.Boolean for part in parts)
             parts = [part.cast(pl.Float64 if numeric else pl.String) for part in parts]
         return replace(
             self,
@@ -90,7 +97,7 @@ class Column:
         place = self.locate(first)
         also = [self.locate(position) for position in others]
         source = place.rpartition(", ")[0] + ", "
-        also = [other.removeprefix(source) for other in also]
+        also = [other.removeprefix(source).removesuffix(_FROM_ZERO) for other in also]
         if len(positions) > 4:
             also.append(f"{len(positions) - 4:,} more")
         aside = f" (see also {', '.join(also)})" if also else ""
@@ -122,4 +129,4 @@ def rows_from(source: str, first: int) -> Locator:
 
 def rows_in_memory(source: str) -> Locator:
     """Locates the rows of a frame or an array, as Python numbers them."""
-    return lambda position: f"{source}, row {position} (counting from 0)"
+    return lambda position: f"{source}, row {position}{_FROM_ZERO}"

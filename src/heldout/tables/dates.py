@@ -47,10 +47,15 @@ def holds_dates(column: Column) -> bool:
     """Whether nearly all of a column's distinct values are dates or times."""
     if not column.holds_text:
         return column.cells.dtype in (pl.Date, pl.Datetime, pl.Time)
-    text = column.text().drop_nulls().unique(maintain_order=True).head(200).str.to_lowercase()
-    text = text.filter(~text.is_in([word.lower() for word in MISSING_WORDS]))
-    if text.is_empty() or 2 * text.str.contains(r"\d.*\d.*\d").sum() < len(text):
+    text = column.cells.drop_nulls().head(2000).cast(pl.String).unique(maintain_order=True)
+    text = text.filter(~text.is_in(["", *MISSING_WORDS])).head(200)
+    # Every date has three digits, and something other than one decimal mark among them.
+    likely = text.str.contains(r"\d.*\d.*\d") & ~text.str.contains(
+        r"^\W*\d*[.,]?\d*([eE].?\d+)?\W*$"
+    )
+    if 2 * likely.sum() <= len(text):
         return False
+    text = text.str.strip_chars().str.to_lowercase()
     return max(found.count() for found in _instants(text).values()) >= 0.8 * len(text)
 
 

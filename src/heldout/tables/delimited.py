@@ -36,6 +36,7 @@ def open_delimited(data: bytes, source: str, notation: Notation, wanted: str | N
     body = _Body(data, header.number, separator, names, source)
     if rows:
         body.check_no_totals_row()
+        body.check_one_header()
     decimal = layout.usual_decimal(rows, None if separator == ";" else "point")
     usual = "point" if separator == "," else decimal
     return Table(source, names, body.load, notation, usual_decimal=usual)
@@ -112,6 +113,14 @@ class _Body:
                 return layout.check_no_totals_row(self.names, last, self.source, self._count)
             end = start
         return None
+
+    def check_one_header(self) -> None:
+        """Files that were joined end to end repeat their header, which would pass for labels."""
+        header = self.data[self.data.rfind(b"\n", 0, self._start - 1) + 1 : self._start]
+        again = self.data.find(b"\n" + header, self._start - 1)
+        if again >= 0 and len(self.names) > 1:
+            row = self.data.count(b"\n", 0, again) + 2
+            raise InputError(f"{self.source}, row {row} repeats the column names. Delete that row.")
 
     def _count(self, position: int, cell: str) -> int:
         return int((self.load([position])[0][0].str.strip_chars() == cell).sum())

@@ -35,6 +35,8 @@ def names_wanted(row: Row, wanted: str | None) -> bool:
 def header_position(rows: Sequence[Row], wanted: str | None) -> int:
     """Which row holds the names. Titles and notes are narrower, or lack the `wanted` name."""
     filled = [sum(map(bool, row.cells)) for row in rows]
+    if len(rows[0].cells) == 2 and not rows[0].cells[0]:
+        return 0  # row labels beside one column
     width = sorted(filled)[len(filled) // 2]
     wide = [at for at, count in enumerate(filled) if 2 * count > width]
     named = next((at for at in wide if names_wanted(rows[at], wanted)), None)

@@ -42,7 +42,7 @@ def numbers_unless_words(column: Column, remedy: str) -> Floats | None:
 
 def _has_words_alone(column: Column) -> bool:
     """A short cut for most columns of categories, from their distinct cells."""
-    if column.cells.head(20).cast(pl.String).cast(pl.Float64, strict=False).count():
+    if column.starts_with_numbers:
         return False
     distinct = replace(column, cells=column.cells.unique()).text().drop_nulls()
     return not distinct.is_in(MISSING_WORDS).all() and not distinct.str.contains(r"^\W*\d").any()
