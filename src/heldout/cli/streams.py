@@ -27,9 +27,10 @@ _STAND_INS = {
 def prepare() -> None:
     """Make both streams take any text, and keep stray writing away from the results."""
     codecs.register_error("heldout", _spell_in_ascii)
+    encoding = getattr(sys.stdout, "encoding", None)
     if sys.stdout is not None and sys.stdout is sys.__stdout__:
         # Compiled learners and worker processes write to descriptor 1, whatever sys.stdout is.
-        sys.stdout = os.fdopen(os.dup(1), "w", encoding=sys.stdout.encoding)
+        sys.stdout = os.fdopen(os.dup(1), "w", encoding=encoding)
         with suppress(OSError):  # standard error may be closed
             os.dup2(2, 1)
     for stream in (sys.stdout, sys.stderr):

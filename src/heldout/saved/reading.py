@@ -1,6 +1,7 @@
 """Reads a saved run back."""
 
 import json
+from contextlib import suppress
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -22,12 +23,11 @@ def is_run(path: Path, *, expected: bool) -> bool:
     """Whether a file is a saved run. If one is `expected`, unreadable Parquet counts as one."""
     if not path.is_file():
         return False
-    try:
-        with path.open("rb") as file:
-            named_so = path.suffix.lower() == ".parquet" or file.read(4) == b"PAR1"
-            return named_so and layout.HEADER_KEY in pl.read_parquet_metadata(file)
-    except _UNREADABLE:
-        return expected and path.suffix.lower() == ".parquet"
+    with suppress(*_UNREADABLE), path.open("rb", buffering=0) as file:
+        if file.read(4) == b"PAR1":
+            file.seek(0)
+            return layout.HEADER_KEY in pl.read_parquet_metadata(file)
+    return expected and path.suffix.lower() == ".parquet"
 
 
 def read_run(path: Path) -> tuple[Predictions, Settings]:
@@ -45,15 +45,15 @@ def read_run(path: Path) -> tuple[Predictions, Settings]:
 
 
 def _verified(path: Path) -> tuple[dict[str, Any], pl.DataFrame]:
-    with path.open("rb") as file:
-        metadata = pl.read_parquet_metadata(file)
-        header = json.loads(metadata[layout.HEADER_KEY])
-        if header["format"] > layout.FORMAT:
-            raise InputError(
-                f"{path.name!r} is a saved run of format {header['format']}, and this heldout "
-                f"reads format {layout.FORMAT}. Upgrade heldout to open it."
-            )
-        table = pl.read_parquet(file)
+    contents = path.read_bytes()
+    metadata = pl.read_parquet_metadata(contents)
+    header = json.loads(metadata[layout.HEADER_KEY])
+    if header["format"] > layout.FORMAT:
+        raise InputError(
+            f"{path.name!r} is a saved run of format {header['format']}, and this heldout "
+            f"reads format {layout.FORMAT}. Upgrade heldout to open it."
+        )
+    table = pl.read_parquet(contents)
     target = _record(Target, header["target"])
     types = layout.column_types(target, header["segments"], header["models"])
     table = table.cast({name: types[name] for name in table.columns})

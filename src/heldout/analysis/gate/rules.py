@@ -68,10 +68,10 @@ def find_model(name: str | None, models: Sequence[str]) -> str:
 
     None means the only one, apart from the baseline.
     """
-    if name in models:
-        return name
     if name is None:
         found = [model for model in models if model != BASELINE] or list(models)
+    elif name in models:
+        return name
     else:
         found = [model for model in models if _loosely(model) == _loosely(name)]
     if len(found) == 1:
