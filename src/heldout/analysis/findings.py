@@ -32,7 +32,8 @@ def of_results(results: Results) -> Iterator[Finding]:
         for each in results.estimates
         if each.metric == "log_loss" and each.segment is None and "Clipped" in (each.note or "")
     ]
-    if clipped:
+    # Among learners, trees always set this off; the note beside the value is then enough.
+    if clipped and (results.settings.metrics or not results.scheme):
         yield Finding(
             "log_loss_clipped",
             f"Log loss is clipped at 2^-52 for {_listed(clipped)}, which gave some true classes a "

@@ -85,7 +85,10 @@ def _padded_error(one: Measure, other: Measure, contrast: Contrast, kind: Interv
     error = (
         np.hypot(contrast.error, np.nan_to_num(padding, posinf=0)) if in_steps else contrast.error
     )
-    return np.where(contrast.error > 0, error, np.where(contrast.value == 0, padding, apart))
+    # Models that agree on all n rows may still disagree on a few in n.
+    coarse = (one.metric.needs == "labels") | (one.basis.spread.one_set == 0)
+    agreeing = np.fmax(padding, coarse * np.minimum(apart, 1 / rows))
+    return np.where(contrast.error > 0, error, np.where(contrast.value == 0, agreeing, apart))
 
 
 def _testable(one: Measure, contrast: Contrast) -> Bools:

@@ -26,6 +26,14 @@ def _reach(basis: Basis) -> Floats:
     return np.array([-reach, reach])
 
 
+def _loss_factors(basis: Basis, loss: Floats) -> Floats:
+    """Samples more often lack the rare large losses than abound in them: reach further up."""
+    reach = _reach(basis)
+    reach[1] *= 1 + 2 / basis.spread.df
+    factors: Floats = np.exp(reach / loss)
+    return factors
+
+
 def _plain(basis: Basis) -> Interval:
     low, high = basis.value + _reach(basis)
     return Interval(low, high, "jackknife")
@@ -86,7 +94,7 @@ def _auc(basis: Basis) -> Interval:
 
 
 def _log(basis: Basis) -> Interval:
-    low, high = basis.value * np.exp(_reach(basis) / basis.value)
+    low, high = basis.value * _loss_factors(basis, basis.value)
     interval = Interval(low, high, "jackknife on the log scale")
     if np.isinf(basis.metric.high):
         return interval
@@ -94,7 +102,7 @@ def _log(basis: Basis) -> Interval:
 
 
 def _log_complement(basis: Basis) -> Interval:
-    high, low = 1 - (1 - basis.value) * np.exp(_reach(basis) / (1 - basis.value))
+    high, low = 1 - (1 - basis.value) * _loss_factors(basis, 1 - basis.value)
     return Interval(low, high, "jackknife on the log of 1 − R²")
 
 
