@@ -93,4 +93,6 @@ class Decisions:
             return as_positive(output.labels, self.predictions.target.positive)
         if output.scores is not None and output.scores.ndim == 2:
             return np.asarray(output.scores.argmax(1))
+        if output.scores is not None and output.is_probability:
+            return at_or_above(output.scores, DEFAULT_THRESHOLD)
         return None
