@@ -152,6 +152,8 @@ def score(
     if is_path(data) and saved.is_run(resolve(data), expected=truth is None):
         return _rescore(given)
     if truth is None:
+        if is_path(data) and data != "-" and not resolve(data).exists():
+            raise InputError(f"There is no file {str(data)!r}. Check the path.")
         raise InputError(
             "--truth is missing. Name the column of true outcomes; only a run that was saved "
             "with --out run.parquet does without it."

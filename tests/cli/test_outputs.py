@@ -10,7 +10,10 @@ SCORE = "score heart_predictions.csv --truth disease --score logistic"
 
 def test_every_format_is_written(cli, folder):
     names = [f"out.{suffix}" for suffix in ("HTML", "json", "csv", "md", "tex", "parquet")]
-    done = cli(f"{SCORE} --figures a/b --figure-format pdf", *(f"--out={name}" for name in names))
+    done = cli(
+        f"{SCORE} --score cart --figures a/b --figure-format pdf",
+        *(f"--out={name}" for name in names),
+    )
     assert done.status == 0
     assert all(b"logistic" in (folder / name).read_bytes() for name in names)
     assert json.loads((folder / "out.json").read_text())["curves"]

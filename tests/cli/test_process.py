@@ -58,7 +58,7 @@ def test_a_terminal_gets_a_progress_bar(start):
     process = start(words, stderr=terminal, env={"TERM": "xterm"})
     os.close(terminal)
     shown = b""
-    with suppress(OSError), open(screen, "rb", buffering=0) as reader:  # Linux ends it with EIO
+    with suppress(OSError), os.fdopen(screen, "rb", 0) as reader:  # Linux ends it with EIO
         while chunk := reader.read(4096):
             shown += chunk
     out = process.communicate()[0]
