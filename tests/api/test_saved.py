@@ -87,6 +87,15 @@ def test_an_edited_table_is_refused(path, edit):
         heldout.score(path)
 
 
+def test_a_changed_byte_in_any_page_is_refused(path):
+    intact = path.read_bytes()
+    footer = int.from_bytes(intact[-8:-4], "little") + 8
+    for place in range(0, len(intact) - footer, 29):
+        path.write_bytes(intact[:place] + bytes([intact[place] ^ 64]) + intact[place + 1 :])
+        with pytest.raises(heldout.InputError, match="damaged"):
+            heldout.score(path)
+
+
 def test_a_newer_format_asks_for_an_upgrade(table, path):
     table.write_parquet(path, metadata={"heldout": json.dumps({"format": 2})})
     with pytest.raises(heldout.InputError, match=r"format 2.*Upgrade"):

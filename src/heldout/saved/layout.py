@@ -11,6 +11,7 @@ from heldout.predictions import Target
 FORMAT = 1
 HEADER_KEY = "heldout"
 CHECKSUM_KEY = "heldout.sha256"
+UNSEALED = "0" * 64  # keeps the place of the digest until the rest of the file is known
 
 ROLES = ("test", "validation", "apparent", "in_bag")
 UNSCORED = "unscored"  # the role of a row that no model predicted
@@ -42,10 +43,9 @@ def column_types(target: Target, segments: Sequence[str], models: Sequence[str])
     }
 
 
-def checksum(header: str, table: pl.DataFrame) -> str:
-    """A digest of the values, whichever way Parquet stores them. Polars checks none on reading."""
-    digest = hashlib.sha256(header.encode())
-    for column in table.iter_columns():
-        digest.update(column.name.encode())
-        digest.update(column.to_physical().cast(pl.Float64).fill_null(-1).to_numpy().data)
-    return digest.hexdigest()
+def seal(contents: bytes, recorded: str) -> tuple[int, bytes]:
+    """Where a file records its digest, and what that should be: its SHA-256 without that part."""
+    start = contents.rindex(recorded.encode())
+    digest = hashlib.sha256(memoryview(contents)[:start])
+    digest.update(memoryview(contents)[start + len(UNSEALED) :])
+    return start, digest.hexdigest().encode()

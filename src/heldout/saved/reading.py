@@ -53,13 +53,14 @@ def _verified(path: Path) -> tuple[dict[str, Any], pl.DataFrame]:
             f"{path.name!r} is a saved run of format {header['format']}, and this heldout "
             f"reads format {layout.FORMAT}. Upgrade heldout to open it."
         )
+    # Checked first, because Polars may misread a damaged page, or end the process over it.
+    recorded = metadata[layout.CHECKSUM_KEY]
+    if layout.seal(contents, recorded)[1] != recorded.encode():
+        raise ValueError("The checksum does not match.")
     table = pl.read_parquet(contents)
     target = _record(Target, header["target"])
     types = layout.column_types(target, header["segments"], header["models"])
-    table = table.cast({name: types[name] for name in table.columns})
-    if layout.checksum(metadata[layout.HEADER_KEY], table) != metadata[layout.CHECKSUM_KEY]:
-        raise ValueError("The checksum does not match.")
-    return header, table
+    return header, table.cast({name: types[name] for name in table.columns})
 
 
 def _predictions(header: dict[str, Any], table: pl.DataFrame) -> Predictions:

@@ -25,9 +25,13 @@ def write_run(path: Path, predictions: Predictions, settings: Settings) -> None:
     )
     table = table.select(name for name in types if name in table.columns)
     header = json.dumps(_header(predictions, settings, roles, models), default=np.generic.item)
-    metadata = {layout.HEADER_KEY: header, layout.CHECKSUM_KEY: layout.checksum(header, table)}
+    metadata = {layout.HEADER_KEY: header, layout.CHECKSUM_KEY: layout.UNSEALED}
     with path.open("wb") as file:
         table.write_parquet(file, metadata=metadata)
+    start, digest = layout.seal(path.read_bytes(), layout.UNSEALED)
+    with path.open("r+b") as file:
+        file.seek(start)
+        file.write(digest)
 
 
 def _header(
