@@ -52,7 +52,11 @@ def grow(
         routes = _with_room(routes, n_routes + n_categories[column])
         node = nodes[index]
         node["is_weak"] = gain < _STRONG_GAIN * math.log(weight)
-        node["surplus"] = gain - test_price * math.log(weight)
+        # Pieces of many rows gain less by chance than a few whole rows of the same weight.
+        wholeness = 0.0
+        for case in range(cases.size):
+            wholeness += cases.weights[case] ** 2 / row_weights[cases.rows[case]] / weight
+        node["surplus"] = gain - test_price * math.log(weight) * wholeness
         node["column"], node["first_route"] = column, n_routes
         node["first_child"], node["n_children"] = n_nodes, n_children
         if n_categories[column]:

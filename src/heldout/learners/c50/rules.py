@@ -18,7 +18,7 @@ from heldout.vectors import Floats
 Rule = tuple[Condition, ...]
 
 # Columns overlap in what they tell, so a rule is charged only part of its length (Quinlan 1993).
-_LENGTH_WEIGHT = 0.25
+_LENGTH_WEIGHT = 0.28
 
 
 @dataclass(frozen=True)
@@ -53,6 +53,7 @@ class RuleLearner:
     def __init__(self, training: Training, n_values: list[int]) -> None:
         self._training, self._n_values = training, n_values
         self._matcher = Matcher(training.values)
+        self._has_missing = np.isnan(training.values).any(axis=0)
 
     def fit(self, tree: Tree, weights: Floats) -> RuleSet:
         """Generalise each path, and keep the rules that earn their length, the surest first."""
@@ -75,16 +76,19 @@ class RuleLearner:
     def _generalised(
         self, tree: Tree, weights: Floats
     ) -> Iterator[tuple[Rule, tuple[Bits, Floats]]]:
-        """A rule for each leaf, with the rows and the weight of each class that it covers."""
-        for leaf, conditions, matches in self._paths(tree):
+        """A rule for each path, with the rows and the weight of each class that it covers."""
+        majorities = tree.subtree_counts().argmax(axis=1).tolist()
+        for index, conditions, matches in self._paths(tree):
             kept, covered = np.empty(len(conditions), np.bool_), np.empty_like(matches[0])
-            label, counts = int(tree.counts[leaf].argmax()), np.zeros(self._training.n_classes)
+            label, counts = majorities[index], np.zeros(self._training.n_classes)
             generalise(matches, self._training.labels, weights, label, kept, covered, counts)
             if counts.any():
                 yield tuple(sorted(compress(conditions, kept))), (covered, counts)
 
     def _paths(self, tree: Tree) -> Iterator[tuple[int, Rule, Bits]]:
-        """Each leaf, the conditions that lead to it, and the rows that meet each of those."""
+        """Each node where a row may end, the conditions that lead to it, and the rows that meet
+        each of those. A row ends in a leaf, or at the test of a value that it lacks.
+        """
         pending: list[tuple[int, Condition, dict[object, tuple[Condition, Bits]]]]
         pending = [(child, condition, {}) for child, condition in tree.branches(0)]
         while pending:
@@ -94,7 +98,7 @@ class RuleLearner:
             path = {**above, side: (condition, self._matcher.bits(condition))}
             branches = tree.branches(index)
             pending += [(child, condition, path) for child, condition in branches]
-            if not branches:
+            if not branches or self._has_missing[tree.nodes["column"][index]]:
                 conditions, matches = zip(*path.values(), strict=True)
                 yield index, conditions, np.array(matches)
 

@@ -46,6 +46,14 @@ class Tree:
         totals: Floats = self.counts.sum(axis=0)
         return totals / float(totals.sum())
 
+    def subtree_counts(self) -> Floats:
+        """The training weight of each class in and under each node."""
+        counts = self.counts.copy()
+        for index in np.flatnonzero(self.nodes["n_children"])[::-1]:
+            node = self.nodes[index]
+            counts[index] = counts[node["first_child"] :][: node["n_children"]].sum(axis=0)
+        return counts
+
     def branches(self, index: int) -> list[tuple[int, Condition]]:
         """Each child of a node, and the condition that leads to it."""
         node = self.nodes[index]
