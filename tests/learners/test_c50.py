@@ -5,11 +5,11 @@ import re
 import numpy as np
 import polars as pl
 import pytest
+from reference import HEART, reference
 from sklearn.utils.estimator_checks import check_estimator
 
 from heldout.errors import InputError
 from heldout.learners import C50Classifier
-from reference import HEART, reference
 
 FORMS = {"c50_tree": {}, "c50_rules": {"rules": True}, "c50_boost10": {"trials": 10}}
 each_form = pytest.mark.parametrize("settings", FORMS.values(), ids=FORMS)

@@ -53,7 +53,7 @@ class RuleLearner:
     def __init__(self, training: Training, n_values: list[int]) -> None:
         self._training, self._n_values = training, n_values
         self._matcher = Matcher(training.values)
-        self._has_missing = np.isnan(training.values).any(axis=0)
+        self._has_missing = np.isnan(training.values.max(axis=0))
 
     def fit(self, tree: Tree, weights: Floats) -> RuleSet:
         """Generalise each path, and keep the rules that earn their length, the surest first."""
