@@ -120,6 +120,13 @@ class Layout:
         """Each entry's place in a flat table of segments and classes."""
         return self.truth + self.segments.offsets(self.classes)
 
+    @cached_property
+    def one_group_a_fold(self) -> bool:
+        if self.design is None or self.group is None:
+            return False
+        splits = len(self.design.repeat) / (self.design.repeat[-1] + 1)
+        return bool(splits >= len(np.unique(self.group)))
+
     def _by_class(self, power: int) -> Floats:
         """`[segment, class]` sums of a power of the weights in one repeat."""
         sample = self.sample(self.truth)

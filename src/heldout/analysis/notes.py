@@ -79,6 +79,8 @@ def _remarks(measure: Measure, panel: Panel) -> list[list[str]]:
         remarks = [
             ["It takes the classes in the order listed; --classes sets that."] for _ in remarks
         ]
+    if metric.pooling == "split" and layout.one_group_a_fold:
+        remarks = [["Each fold is one group, so this is the mean within groups."] for _ in remarks]
     if metric.name == "log_loss":
         said = panel.said[measure.model]["probabilities"]
         clipped = layout.segments.totals(

@@ -15,6 +15,9 @@ from heldout.tallies.pools import Pools
 from heldout.tallies.sample import Influence, Ledger
 from heldout.vectors import Bools, Floats
 
+# A group this large, such as a hospital, is a population in which to rank rows. A patient is not.
+_ROWS_OF_A_SITE = 20
+
 
 class Panel:
     """`code` picks one class to set against the rest. Values have an element a segment."""
@@ -60,10 +63,11 @@ class Panel:
         design, folds = self.layout.design, self.layout.folds
         if design is None or not (metric.pooling == "split" or metric.needs_variety):
             return None
-        if design.kind == "loo":
+        few_rows = len(self.layout.truth) < _ROWS_OF_A_SITE * len(design.repeat)
+        if design.kind == "loo" or (self.layout.one_group_a_fold and few_rows):
             return (
-                "it needs several rows from one fit, and pooling the fits of leave-one-out biases "
-                "it; use k-fold cross-validation"
+                "it needs independent rows from one fit, and pooling the fits of leave-one-out "
+                "biases it; use k-fold cross-validation"
             )
         if metric.needs_variety:
             said = self.said[model][metric.needs]

@@ -21,7 +21,7 @@ def lean(panel: Panel, final: Panel | None, model: str, metric: Metric, code: in
     if panel.layout.design is not None and metric.flattered_by_small_folds:
         pooled = panel.value(model, replace(metric, pooling="repeat"), code)
         return np.fmin(pooled - panel.value(model, metric, code), 0)
-    if panel.layout.design is not None and metric.two_class and metric.needs == "labels" and final:
+    if final is not None and model in final.said and metric.two_class and metric.needs == "labels":
         return _drift(panel, final, model, metric, code)
     noise = panel.ledger(model, metric, code).overstatement()
     return -segments.sum(np.broadcast_to(noise, segments.bounds[-1])) / segments.sizes

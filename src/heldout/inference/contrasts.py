@@ -12,9 +12,6 @@ from heldout.metrics.metric import Metric
 from heldout.results import IntervalKind
 from heldout.vectors import Floats
 
-# Set by the coverage study: how much more than Nadeau and Bengio's variance a difference has.
-PAIR_FACTOR = 1.25
-
 
 @dataclass(frozen=True)
 class Contrast:
@@ -48,12 +45,12 @@ def contrast(
     variance, df, test = spread.variance, spread.df, "paired jackknife t"
     resampling = structure.resampling
     if resampling is not None and not resampling.leave_one_out:
-        df = np.maximum(resampling.folds.sizes - 1.0, 1)
+        between_folds = np.maximum(resampling.folds.sizes - 1.0, 1)
         if kind == "classic":
-            variance, test = spread.corrected, NADEAU_BENGIO
+            variance, df, test = spread.corrected, between_folds, NADEAU_BENGIO
         else:
-            variance = np.fmax(variance, PAIR_FACTOR * spread.corrected)
-            df, test = np.minimum(df, np.maximum(spread.units - 1, 1)), "corrected resampled t"
+            df = np.minimum(np.maximum(df, between_folds), np.maximum(spread.units - 1, 1))
+            test = "corrected resampled t"
     elif kind == "classic" and metric.classic == "delong":
         df, test = np.full(len(df), np.inf), "DeLong"
     elif gap.replicates is not None:

@@ -3,6 +3,7 @@
 from dataclasses import dataclass, replace
 
 import numpy as np
+from scipy import special
 
 from heldout.tallies.pools import Block, Pools
 from heldout.tallies.sample import Influence
@@ -11,8 +12,8 @@ from heldout.vectors import Array, Floats, Ints
 # Set by the coverage study. A resampled estimate varies more than one test set of as many rows,
 # because its training sets vary too.
 TRAINING_FACTOR = 1.5
-LEAVE_ONE_OUT_FACTOR = 2.0
-FOLD_FACTOR = 1.25
+LEAVE_ONE_OUT_FACTOR = 3.0
+FOLD_FACTORS = (1.25, 2.0)  # on the variance between folds: from many folds to few
 
 
 @dataclass(frozen=True)
@@ -92,8 +93,12 @@ class Structure:
         floor = self._floor(trained)
         corrected = self._corrected_variance(evidence)
         variance = floor * one_set
-        if trained and not (self.resampling and self.resampling.leave_one_out):
-            variance = np.fmax(variance, FOLD_FACTOR * np.where(corrected > noise, corrected, 0))
+        if trained and self.resampling and not self.resampling.leave_one_out:
+            few_folds = special.stdtrit(self.resampling.folds.sizes - 1, 0.975) / special.ndtri(
+                0.975
+            )
+            between = np.clip(few_folds**2, *FOLD_FACTORS) * corrected
+            variance = np.fmax(variance, np.where(between > noise, between, 0))
         # With nothing to measure their likeness by, a group's rows count as one.
         unmeasured = floor * (1.0 if self.groups is None else self.groups.typical_size)
 

@@ -8,6 +8,8 @@ from heldout.results import Difference, Estimate, Requirement, Results
 
 # Past this many times the rows at hand, the estimate is so near the bound that a hint misleads.
 _LARGEST_HINT = 10_000
+# An interval that may be too narrow passes a rule only if it would at this many times its width.
+_DOUBT_STRETCH = 3
 
 
 def judge(rule: Rule, results: Results) -> tuple[Requirement, ...]:
@@ -80,7 +82,10 @@ def _judge_one(rule: Rule, figure: Estimate, rows: int) -> Requirement:
         return replace(undecided, status="refuted", note=doubt)
     if not all(satisfied):
         return replace(undecided, more_rows=_more_rows(rule.bound, figure, rows), note=doubt)
-    return replace(undecided, note=doubt) if doubt else replace(undecided, status="holds")
+    stretched = (value + _DOUBT_STRETCH * (end - value) for end in (low, high))
+    if doubt and not all(_satisfies(rule, end) for end in stretched):
+        return replace(undecided, note=doubt)
+    return replace(undecided, status="holds", note=doubt)
 
 
 def _satisfies(rule: Rule, number: float) -> bool:
