@@ -5,19 +5,19 @@ if __name__ == "coverage":
     raise ImportError("benchmarks/coverage.py is a script, not coverage.py the package")
 
 import argparse
-import re
 from pathlib import Path
 
 from coverage_study import scenarios, tables
 from coverage_study.trials import run_scenario
 from joblib import Memory, Parallel, delayed
+from pages import with_tables
 
 PAGE = Path(__file__).resolve().parent.parent / "docs" / "coverage.md"
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--runs", type=int, default=200, help="twice as many on one test set")
+    parser.add_argument("--runs", type=int, default=150, help="twice as many on one test set")
     parser.add_argument("--jobs", type=int, default=-1)
     parser.add_argument("--resume", metavar="DIR", help="keep finished scenarios in this folder")
     parser.add_argument(
@@ -29,13 +29,10 @@ def main():
         delayed(run)(scenario, options.runs * (1 if scenario.learners else 2))
         for scenario in (scenarios.CHOICE if options.choice else scenarios.REPORT)
     )
-    page = PAGE.read_text(encoding="utf-8")
-    for name, table in tables.all_tables(outcomes).items():
-        print(table, end="\n\n")
-        marked = rf"(<!-- {name} -->\n).*?(<!-- end -->)"
-        page = re.sub(marked, rf"\g<1>{table}\n\g<2>", page, count=1, flags=re.DOTALL)
+    written = tables.all_tables(outcomes)
+    print(*written.values(), sep="\n\n")
     if not options.choice:
-        PAGE.write_text(page, encoding="utf-8")
+        PAGE.write_text(with_tables(PAGE.read_text(encoding="utf-8"), written), encoding="utf-8")
 
 
 if __name__ == "__main__":

@@ -53,14 +53,14 @@ class Outcome:
         return {key[1:]: cell for key, cell in self.cells.items() if key[0] == method and cell.held}
 
 
-def run_scenario(scenario, runs):
+def run_scenario(scenario, runs, population=POPULATION_CELLS):
     random = np.random.default_rng(zlib.crc32(f"{scenario.name} {scenario.rows}".encode()))
     outcome = Outcome(scenario, runs)
     if scenario.learners is None:
-        population = scenario.world.draw(random, POPULATION_CELLS // max(scenario.world.classes, 2))
-        truths = _values(heldout.score(**population, interval="none"))
+        everyone = scenario.world.draw(random, population // max(scenario.world.classes, 2))
+        truths = _values(heldout.score(**everyone, interval="none"))
         for _ in range(runs):
-            _score_once(outcome, random, population, truths)
+            _score_once(outcome, random, everyone, truths)
     else:
         with tempfile.TemporaryDirectory() as folder:
             for seed in range(runs):

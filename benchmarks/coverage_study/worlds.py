@@ -146,7 +146,7 @@ class Real:
     group_size = 0
 
     def split(self, random, rows, rest):
-        frame = pl.read_csv(self.path)
+        frame = pl.read_csv(self.path, infer_schema_length=None)
         target = pl.col(frame.columns[-1])
         y = (target == self.positive).cast(int) if self.positive else target
         frame = frame.with_columns(y=y).drop(frame.columns[-1])[random.permutation(len(frame))]

@@ -80,12 +80,16 @@ def test_the_interval_decides(run, text, status):
     assert judged(run, text).status == status
 
 
-@pytest.mark.parametrize(
-    "fields", [{"value": nan}, {"low": nan, "high": nan}, {"approximate": True}]
-)
-def test_a_doubtful_figure_never_passes(run, fields):
+@pytest.mark.parametrize("fields", [{"value": nan}, {"low": nan, "high": nan}])
+def test_a_missing_figure_never_passes(run, fields):
     found = judged(run, "auc >= 0.5", note="the reason", **fields)
     assert (found.status, found.note) == ("undecided", "the reason")
+
+
+def test_a_doubtful_interval_passes_only_by_a_wide_margin(run):
+    figures = {"value": 0.8, "low": 0.75, "high": 0.85, "approximate": True, "note": "the reason"}
+    assert judged(run, "auc >= 0.7", **figures).status == "undecided"
+    assert judged(run, "auc >= 0.6", **figures).status == "holds"
 
 
 def test_halving_the_interval_takes_four_times_the_rows(run):

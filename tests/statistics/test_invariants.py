@@ -3,6 +3,7 @@
 import math
 from dataclasses import replace
 
+import metric_table
 import numpy as np
 import pytest
 from hypothesis import given, settings
@@ -191,3 +192,7 @@ def test_every_interval_has_width_holds_its_value_and_stays_in_range(seed, inter
             assert each.low < each.high, each
     for each in run.results.differences:
         assert each.note if math.isnan(each.low) else each.low < each.high, each
+
+
+def test_the_docs_list_the_registry():
+    assert metric_table.PAGE.read_text(encoding="utf-8") == metric_table.page()
