@@ -41,7 +41,7 @@ def resample(
 
     `scheme` is what `choose_scheme` takes or returns. `progress` is told the fits done and due.
     """
-    _check_options(seed, jobs)
+    _check_jobs(jobs)
     seed = int(seed)
     choice = scheme if isinstance(scheme, Choice) else choose_scheme(dataset, scheme)
     table = Table.of(dataset)
@@ -88,9 +88,7 @@ def resample(
     )
 
 
-def _check_options(seed: object, jobs: object) -> None:
-    if not isinstance(seed, Integral) or not 0 <= int(seed) < 2**32:
-        raise InputError(f"--seed must be a whole number from 0 to {2**32 - 1}, not {seed!r}.")
+def _check_jobs(jobs: object) -> None:
     if jobs is not None and (not isinstance(jobs, Integral) or jobs == 0):
         raise InputError(f"--jobs must be a number of workers, or -1 for all cores, not {jobs!r}.")
 
