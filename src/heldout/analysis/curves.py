@@ -7,6 +7,7 @@ from itertools import pairwise
 
 import numpy as np
 
+from heldout.compiled import lazy_kernel
 from heldout.inference.score_intervals import wilson
 from heldout.metrics import of_labels
 from heldout.results import Curve, CurveKind, Numbers
@@ -34,12 +35,25 @@ def quantiles(scores: Floats, count: int) -> Floats:
     return np.unique(np.quantile(sample, np.linspace(0, 1, count + 1), method="lower"))
 
 
+@lazy_kernel
+def _count_edges_reached(edges: Floats, scores: Floats, out: Ints) -> None:
+    """Bisect edges padded to a power of two. Without its branches, this far outruns NumPy's."""
+    step = len(edges) // 2
+    while step:
+        for entry in range(len(scores)):
+            out[entry] += step * int(edges[out[entry] + step - 1] <= scores[entry])
+        step //= 2
+
+
 def binned(sample: Sample, edges: Floats, mass: Array | None) -> Floats:
     """`[pool, bin, class]`, where bin i holds the scores at or above just i of the edges."""
-    edges = edges.astype(sample.prediction.dtype)
+    padded = np.full(1 << len(edges).bit_length(), np.nan, dtype=sample.prediction.dtype)
+    padded[: len(edges)] = edges
 
     def cell(block: Block) -> Ints:
-        above = edges.searchsorted(sample.prediction[block.entries], "right")
+        scores = sample.prediction[block.entries]
+        above = np.zeros(len(scores), dtype=np.intp)
+        _count_edges_reached(padded, scores, above)
         return 2 * above + sample.truth[block.entries]
 
     return sample.count(cell, 2 * len(edges) + 2, mass).reshape(len(sample.pools), -1, 2)

@@ -1,19 +1,17 @@
 """Bootstrap replicates as Poisson weights over rows that are sorted only once."""
 
 import functools
-import os
 from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 from scipy import special
 
 from heldout.compiled import lazy_kernel
 from heldout.inference.basis import Interval
+from heldout.tallies.threads import side_by_side
 from heldout.vectors import Array, Floats, Ints
 
 _CHUNK_DRAWS = 1 << 19
-_MOST_THREADS = 4
 
 
 @functools.cache
@@ -60,12 +58,10 @@ def replicate(
             draws = _poisson_draws(random, count, groups).take(group, axis=1)
         else:
             draws = _poisson_draws(random, count, entries)
-        with np.errstate(all="ignore"):
-            return statistic(draws)
+        return statistic(draws)
 
     first = chunk(0)  # alone, for it fills the caches that the others share
-    with ThreadPoolExecutor(min(os.cpu_count() or 1, _MOST_THREADS)) as threads:
-        return np.concatenate([first, *threads.map(chunk, range(size, resamples, size))], axis=-2)
+    return np.concatenate([first, *side_by_side(chunk, range(size, resamples, size))], axis=-2)
 
 
 def percentile_interval(replicates: Floats, level: float) -> Interval:

@@ -37,6 +37,9 @@ class Confusion:
     def of(cls, counts: Array) -> "Confusion":
         """From `[..., true class, predicted class]`."""
         classes = counts.shape[-1]
+        if classes == 2:
+            tn, fp, fn, tp = (counts[..., i, j] * 1.0 for i in (0, 1) for j in (0, 1))
+            return cls.binary(tp, fp, fn, tn)
         margins = np.zeros((*counts.shape[:-2], 4, classes))
         errors = counts * (1 - np.eye(classes))
         margins[..., 0, :] = counts.diagonal(0, -2, -1)
@@ -49,17 +52,17 @@ class Confusion:
     @classmethod
     def binary(cls, tp: Array, fp: Array, fn: Array, tn: Array) -> "Confusion":
         margins = np.array([[tn, tp], [fp, fn], [fn, fp], [0 * fp, fp + fn]])
-        return cls(np.moveaxis(margins, (0, 1), (-2, -1)))
+        return cls(margins.transpose(*range(2, margins.ndim), 0, 1))
 
-    @property
+    @cached_property
     def actual(self) -> Array:
         return self.hits + self.missed
 
-    @property
+    @cached_property
     def predicted(self) -> Array:
         return self.hits + self.mistaken
 
-    @property
+    @cached_property
     def total(self) -> Array:
         total: Array = self.actual.sum(-1)
         return total
@@ -96,16 +99,21 @@ def class_distances(classes: int) -> Ints:
 
 
 @lazy_kernel
-def add_draws(cell: Ints, mass: Floats, draws: Array, counts: Floats) -> None:
+def add_draws(cell: Ints, mass: Floats, draws: Array, counts: Array) -> None:
     """Add each replicate's entries to its row of cells. An empty `mass` weighs each entry 1."""
     for replicate in range(len(draws)):
         drawn, row = draws[replicate], counts[replicate]
-        for entry in range(len(cell)):
-            row[cell[entry]] += drawn[entry] * mass[entry] if len(mass) else drawn[entry]
+        if len(mass):
+            for entry in range(len(cell)):
+                row[cell[entry]] += drawn[entry] * mass[entry]
+        else:
+            for entry in range(len(cell)):
+                row[cell[entry]] += drawn[entry]
 
 
-def count_draws(cell: Ints, cells: int, mass: Floats | None, draws: Array) -> Floats:
-    counts = np.zeros((len(draws), cells))
+def count_draws(cell: Ints, cells: int, mass: Floats | None, draws: Array) -> Array:
+    whole = mass is None and draws.dtype.kind != "f"  # and then half the size, to fit the cache
+    counts = np.zeros((len(draws), cells), dtype=np.int32 if whole else np.float64)
     add_draws(cell, np.empty(0) if mass is None else mass, np.ascontiguousarray(draws), counts)
     return counts
 

@@ -13,10 +13,10 @@ _BlockTerm = Callable[[Block], Array]
 
 
 class Moments:
-    """The means of each pool, or of each replicate and pool when there are `draws`."""
+    """The means of each pool."""
 
-    def __init__(self, sample: Sample, draws: Array | None = None) -> None:
-        self._sample, self._draws = sample, draws
+    def __init__(self, sample: Sample) -> None:
+        self._sample = sample
         self._sums: dict[Hashable, Floats] = {}
 
     def mean(self, term: Term) -> Floats:
@@ -41,15 +41,34 @@ class Moments:
     def _sum(self, key: Hashable, term: _BlockTerm) -> Floats:
         if key not in self._sums:
             self._sums[key] = self._sample.pools.totals(
-                lambda block: [
-                    block.weighted(block.weighted(term(block), self._sample.mass), self._draws)
-                ]
+                lambda block: [block.weighted(term(block), self._sample.mass)]
             )[0]
         return self._sums[key]
 
     def _mean(self, key: Hashable, term: _BlockTerm) -> Floats:
-        if self._draws is None:
-            return self._sum(key, term) / self._sample.pool_mass
+        return self._sum(key, term) / self._sample.pool_mass
+
+
+class _Resampled(Moments):
+    """The means of each replicate and pool. `terms` keeps each entry's terms for later draws."""
+
+    def __init__(self, sample: Sample, draws: Array, terms: dict[Hashable, Floats]) -> None:
+        super().__init__(sample)
+        self._draws, self._terms = draws.astype(np.float64), terms
+
+    def _sum(self, key: Hashable, term: _BlockTerm) -> Floats:
+        pools, mass = self._sample.pools, self._sample.mass
+        if key not in self._terms:
+            self._terms[key] = pools.collect(lambda block: block.weighted(term(block), mass))
+        if key not in self._sums:
+            self._sums[key] = (
+                np.einsum("re,e->r", self._draws, self._terms[key])[:, None]
+                if len(pools) == 1
+                else pools.sum(self._draws * self._terms[key])
+            )
+        return self._sums[key]
+
+    def _mean(self, key: Hashable, term: _BlockTerm) -> Floats:
         return self._sum(key, term) / self._sum(None, lambda b: np.ones(b.pools.bounds[-1]))
 
 
@@ -74,9 +93,10 @@ class MomentsLedger(Ledger):
     def __init__(self, sample: Sample) -> None:
         super().__init__(sample)
         self._moments = Moments(sample)
+        self._terms: dict[Hashable, Floats] = {}
 
     def tally(self, draws: Array | None = None) -> Moments:
-        return self._moments if draws is None else Moments(self.sample, draws)
+        return self._moments if draws is None else _Resampled(self.sample, draws, self._terms)
 
     def changes(self, formula: Formula) -> Floats:
         value = formula(self._moments)

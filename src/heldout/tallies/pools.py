@@ -1,8 +1,9 @@
 """Runs of consecutive entries that are tallied together: a fold, a repeat or a segment."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import pairwise
 
 import numpy as np
 
@@ -23,9 +24,13 @@ class Pools:
         return cls(np.array([0, entries]))
 
     @classmethod
-    def runs(cls, key: Array) -> "Pools":
-        """One pool for each run of equal keys."""
-        return cls(np.concatenate([[0], np.flatnonzero(key[1:] != key[:-1]) + 1, [len(key)]]))
+    def runs(cls, key: Array, inside: "Pools | None" = None) -> "Pools":
+        """One pool for each run of equal keys, also cut wherever the pools `inside` are."""
+        starts = np.ones(len(key) + 1, dtype=bool)
+        starts[1:-1] = key[1:] != key[:-1]
+        if inside is not None:
+            starts[inside.bounds] = True
+        return cls(np.flatnonzero(starts))
 
     def __len__(self) -> int:
         return len(self.bounds) - 1
@@ -40,7 +45,7 @@ class Pools:
 
     def within(self, outer: "Pools") -> "Pools":
         """The coarser pools `outer`, as runs of these pools rather than of entries."""
-        return Pools(np.searchsorted(self.bounds, outer.bounds))
+        return Pools(self.bounds.searchsorted(outer.bounds))
 
     def sum(self, values: Array) -> Floats:
         """Each pool's sum along the last axis."""
@@ -48,30 +53,44 @@ class Pools:
 
     def spread(self, per_pool: Array) -> Array:
         """Each entry's value of its pool, or what broadcasts to that."""
-        return per_pool if len(self) == 1 else np.repeat(per_pool, self.sizes, axis=-1)
+        return per_pool if len(self.bounds) == 2 else per_pool.repeat(self.sizes, axis=-1)
 
     def offsets(self, stride: int) -> Ints:
         """Where each entry's pool starts in a flat table with `stride` cells a pool."""
         return self.spread(np.arange(len(self)) * stride)
 
-    def blocks(self) -> Iterator["Block"]:
+    def argsort(self, values: Array) -> Ints:
+        """The entries of each pool in turn, in the rising order of their values."""
+        if len(self) == 1:
+            return values.argsort()
+        bounds = pairwise(self.bounds.tolist())
+        return np.concatenate([start + values[start:stop].argsort() for start, stop in bounds])
+
+    def blocks(self) -> Sequence["Block"]:
         entries = int(self.bounds[-1])
         if entries <= _BLOCK_ENTRIES:
-            yield Block(slice(0, entries), slice(0, len(self)), self)
-            return
+            return [Block(slice(0, entries), slice(None), self)]
+        return self._many_blocks
+
+    @cached_property
+    def _many_blocks(self) -> list["Block"]:
+        entries, blocks = int(self.bounds[-1]), []
         for start in range(0, entries, _BLOCK_ENTRIES):
             stop = min(start + _BLOCK_ENTRIES, entries)
             first = int(self.bounds.searchsorted(start, "right")) - 1
             last = int(self.bounds.searchsorted(stop))
             bounds = self.bounds[first : last + 1] - start
             bounds[0], bounds[-1] = 0, stop - start
-            yield Block(slice(start, stop), slice(first, last), Pools(bounds))
+            blocks.append(Block(slice(start, stop), slice(first, last), Pools(bounds)))
+        return blocks
 
     def totals(self, terms: Callable[["Block"], list[Array]]) -> Floats:
         """Each pool's sum of each of some terms, as `[term, ..., pool]`."""
         totals = None
         for block in self.blocks():
             sums = np.array([block.pools.sum(term) for term in terms(block)])
+            if block.pools is self:
+                return sums
             if totals is None:
                 totals = np.zeros((*sums.shape[:-1], len(self)))
             totals[..., block.span] += sums

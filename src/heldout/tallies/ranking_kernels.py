@@ -1,73 +1,25 @@
-"""Loops over scores in falling order.
+"""Loops over the levels of a ranking, highest first.
 
-A level is a set of rows that no threshold of interest separates. `counts` is `[level, class]`, with
-the negatives in column 0, and pool `p` holds the levels from `bounds[p]` up to `bounds[p + 1]`.
+`counts` is `[level, class]`, with the negatives in column 0, and pool `p` holds the levels from
+`bounds[p]` up to `bounds[p + 1]`. Sums that start from `np.int64(0)` times a count stay whole
+where the counts are, which is quicker.
 """
+
+import numpy as np
 
 from heldout.compiled import lazy_kernel
 from heldout.vectors import Array, Floats, Ints
 
 
 @lazy_kernel
-def separate_classes(truth: Array, scores: Floats, bounds: Ints, out: Floats, cuts: Ints) -> None:
-    """Copy each pool's negatives to the front of its place in `out`, and its positives behind."""
-    for pool in range(len(cuts)):
-        front, back = bounds[pool], bounds[pool + 1] - 1
-        for entry in range(bounds[pool], bounds[pool + 1]):
-            # Writing to both ends avoids a branch that no processor can predict.
-            out[front] = out[back] = scores[entry]
-            front += 1 - truth[entry]
-            back -= truth[entry]
-        cuts[pool] = front
-
-
-@lazy_kernel
-def merge_levels(
-    ordered: Floats,
-    bounds: Ints,
-    cuts: Ints,
-    every_score: bool,
-    counts: Ints,
-    thresholds: Floats,
-    level_bounds: Ints,
-) -> None:
-    """Merge the sorted classes. Unless `every_score`, a run of negatives alone is one level."""
-    level = 0
-    for pool in range(len(cuts)):
-        first, cut = bounds[pool], cuts[pool]
-        negative, positive = cut, bounds[pool + 1]
-        while negative > first or positive > cut:
-            negatives, positives = negative, positive
-            if positive > cut and (
-                negative == first or ordered[positive - 1] >= ordered[negative - 1]
-            ):
-                score = ordered[positive - 1]
-                while positive > cut and ordered[positive - 1] == score:
-                    positive -= 1
-            else:
-                while (
-                    not every_score
-                    and negative > first + 1
-                    and (positive == cut or ordered[negative - 2] > ordered[positive - 1])
-                ):
-                    negative -= 1
-                score = ordered[negative - 1]
-            while negative > first and ordered[negative - 1] == score:
-                negative -= 1
-            counts[level, 0], counts[level, 1] = negatives - negative, positives - positive
-            thresholds[level] = score
-            level += 1
-        level_bounds[pool + 1] = level
-
-
-@lazy_kernel
 def class_totals(counts: Array, bounds: Ints, out: Floats) -> None:
     for replicate in range(len(counts)):
         for pool in range(len(bounds) - 1):
-            negatives = positives = 0.0
-            for level in range(bounds[pool], bounds[pool + 1]):
-                negatives += counts[replicate, level, 0]
-                positives += counts[replicate, level, 1]
+            own = counts[replicate, bounds[pool] : bounds[pool + 1]].reshape(-1)
+            negatives = positives = np.int64(0) * own[0]
+            for level in range(len(own) // 2):
+                negatives += own[2 * level]
+                positives += own[2 * level + 1]
             out[replicate, pool, 0], out[replicate, pool, 1] = negatives, positives
 
 
@@ -76,16 +28,18 @@ def roc_areas(counts: Array, bounds: Ints, limits: Floats, out: Floats) -> None:
     """The area under true against false positives, in counts, up to a limit on the false ones."""
     for replicate in range(len(counts)):
         for pool in range(len(bounds) - 1):
-            area, tp, room = 0.0, 0.0, limits[replicate, pool]
-            for level in range(bounds[pool], bounds[pool + 1]):
-                negatives, positives = counts[replicate, level, 0], counts[replicate, level, 1]
-                if negatives > room:
-                    area += room * (tp + positives * (room / negatives) / 2)
+            own = counts[replicate, bounds[pool] : bounds[pool + 1]].reshape(-1)
+            limit, beyond = limits[replicate, pool], 0.0
+            doubled = tp = fp = np.int64(0) * own[0]
+            for level in range(len(own) // 2):
+                negatives, positives = own[2 * level], own[2 * level + 1]
+                if fp + negatives > limit:
+                    beyond = (limit - fp) * (tp + positives * ((limit - fp) / negatives) / 2)
                     break
-                area += negatives * (tp + positives / 2)
+                doubled += negatives * (2 * tp + positives)
                 tp += positives
-                room -= negatives
-            out[replicate, pool] = area
+                fp += negatives
+            out[replicate, pool] = doubled / 2 + beyond
 
 
 @lazy_kernel

@@ -1,83 +1,43 @@
 """Files the entries of two classes under the levels of their ranking."""
 
-from concurrent.futures import ThreadPoolExecutor
 from functools import cached_property
-from itertools import pairwise
 
 import numpy as np
 
-from heldout.tallies import ranking_kernels as kernels
 from heldout.tallies.confusion import count_draws
+from heldout.tallies.levels import find_levels
 from heldout.tallies.pools import Pools
 from heldout.tallies.ranking import Losses, Ranking, Without
 from heldout.tallies.sample import Formula, Influence, Ledger, Sample, jackknifed
 from heldout.vectors import Array, Floats, Ints
 
-_THREADED_SORT_ENTRIES = 200_000
-
 
 class RankingLedger(Ledger):
-    """Each class's scores are sorted once; replicates only reweight the levels."""
+    """The scores are put in order once; replicates only reweight the levels."""
 
     resamples = True
 
     def __init__(self, sample: Sample, every_score: bool = False) -> None:
         super().__init__(sample)
-        scores, bounds = sample.prediction, sample.pools.bounds
-        ordered = np.empty_like(scores)
-        self._cuts = np.empty(len(bounds) - 1, dtype=np.intp)
-        kernels.separate_classes(sample.truth, scores, bounds, ordered, self._cuts)
-        runs = [ordered[start:stop] for start, stop in self._class_runs()]
-        if len(scores) < _THREADED_SORT_ENTRIES:
-            for run in runs:
-                run.sort()
-        else:
-            with ThreadPoolExecutor(2) as threads:
-                list(threads.map(np.ndarray.sort, runs))
-        sizes = np.empty((len(scores), 2), dtype=np.int32)
-        thresholds = np.empty_like(scores)
-        level_bounds = np.zeros(len(bounds), dtype=np.intp)
-        kernels.merge_levels(
-            ordered, bounds, self._cuts, every_score, sizes, thresholds, level_bounds
-        )
-        self.levels = Pools(level_bounds)
-        self.thresholds = thresholds[: level_bounds[-1]]  # the lowest score of each level
-        self._sizes = sizes[: level_bounds[-1]]
-
-    def _class_runs(self) -> list[tuple[int, int]]:
-        bounds = self.sample.pools.bounds.tolist()
-        return [
-            run
-            for (start, stop), cut in zip(pairwise(bounds), self._cuts.tolist(), strict=True)
-            for run in ((start, cut), (cut, stop))
-        ]
+        self._found = found = find_levels(sample, every_score)
+        self.levels, self.thresholds, self._sizes = found.pools, found.thresholds, found.sizes
 
     @cached_property
     def cell(self) -> Ints:
-        """Each entry's place in the flat counts. Costs an argsort, so it is found on demand."""
-        sample = self.sample
-        bounds = sample.pools.bounds.tolist()
-        falling = np.concatenate(
-            [
-                start + sample.prediction[start:stop].argsort()[::-1]
-                for start, stop in pairwise(bounds)
-            ]
-        )
-        cell = np.empty(len(falling), dtype=np.intp)
-        sizes = self._sizes[:, 0] + self._sizes[:, 1]
-        cell[falling] = np.repeat(np.arange(0, self._sizes.size, 2), sizes)
-        cell += sample.truth
+        """Each entry's place in the flat counts."""
+        cell = self._found.of_entries()
+        cell *= 2
+        cell += self.sample.truth == 1
         return cell
 
     @cached_property
     def _ranking(self) -> Ranking:
-        mass, bounds = self.sample.mass, self.sample.pools.bounds
-        if mass is not None:
-            counts = np.bincount(self.cell, mass, self._sizes.size)
-            return Ranking.of(counts.reshape(1, -1, 2), self.levels.bounds)
-        totals = np.empty((1, len(self._cuts), 2))
-        totals[0, :, 0], totals[0, :, 1] = self._cuts - bounds[:-1], bounds[1:] - self._cuts
-        return Ranking(self._sizes[None], self.levels.bounds, totals)
+        if self.sample.mass is None:
+            return Ranking(
+                self._sizes[None], self.levels.bounds, self._found.class_sizes[None] * 1.0
+            )
+        counts = np.bincount(self.cell, self.sample.mass, self._sizes.size)
+        return Ranking.of(counts.reshape(1, -1, 2), self.levels.bounds)
 
     def tally(self, draws: Array | None = None) -> Ranking:
         if draws is None:

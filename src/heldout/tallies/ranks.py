@@ -14,10 +14,9 @@ class _Order:
     """The order of some values within each pool."""
 
     def __init__(self, values: Floats, pools: Pools) -> None:
-        pool = np.broadcast_to(pools.offsets(1), values.shape)
         self._pools = pools
-        self._order = values.argsort() if len(pools) == 1 else np.lexsort((values, pool))
-        self._ties = Pools(np.union1d(Pools.runs(values[self._order]).bounds, pools.bounds))
+        self._order = pools.argsort(values)
+        self._ties = Pools.runs(values[self._order], pools)
 
     def below(self, amounts: Floats) -> Floats:
         """For each entry, the amounts of its pool's lower values plus half those of its ties."""

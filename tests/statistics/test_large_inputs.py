@@ -1,0 +1,59 @@
+"""Past some sizes the tallies work in blocks, on threads and by hashing. The answers must hold."""
+
+import numpy as np
+import pytest
+from scipy import stats
+from sklearn import metrics
+
+import heldout
+from heldout.analysis.curves import binned
+from heldout.tallies.pools import Pools
+from heldout.tallies.sample import Sample
+
+ROWS = 140_001
+SHAPES = {
+    "continuous": lambda scores: scores,
+    "tied, with both zeros": lambda scores: scores.round(1),
+    "tied in single precision": lambda scores: scores.round(2).astype(np.float32),
+    "too many ties to count": lambda scores: scores.round(4),
+    "tied in one half only": lambda scores: np.append(scores[:80_000].round(), scores[80_000:]),
+    "constant": lambda scores: 0 * scores,
+}
+
+
+def made(shape, prevalence=0.3):
+    random = np.random.default_rng(0)
+    truth = random.random(ROWS) < prevalence
+    return truth, *(SHAPES[shape](truth + random.normal(size=ROWS)) for _ in range(2))
+
+
+@pytest.mark.parametrize("prevalence", [0.5, 0.002])
+@pytest.mark.parametrize("shape", SHAPES)
+def test_rankings_agree_with_scikit_learn(shape, prevalence):
+    truth, scores, other = made(shape, prevalence)
+    weight = 1 + np.abs(other, dtype=np.float64)
+    assert heldout.metrics.auc(truth, scores) == pytest.approx(metrics.roc_auc_score(truth, scores))
+    assert heldout.metrics.average_precision(truth, scores, weight=weight) == pytest.approx(
+        metrics.average_precision_score(truth, scores, sample_weight=weight)
+    )
+
+
+@pytest.mark.parametrize("shape", ["continuous", "tied, with both zeros"])
+def test_paired_interval_agrees_with_placements_from_midranks(shape):
+    truth, *scores = made(shape)
+    variance = 0
+    for members in (truth, ~truth):
+        one, other = (stats.rankdata(s)[members] - stats.rankdata(s[members]) for s in scores)
+        variance += np.var((one - other) / (~members).sum(), ddof=1) / members.sum()
+    run = heldout.score(truth, dict(zip("ab", scores, strict=True)), interval="classic")
+    gap = run.difference("auc", "a", "b")
+    assert gap.high - gap.value == pytest.approx(stats.norm.ppf(0.975) * np.sqrt(variance))
+
+
+@pytest.mark.parametrize("edges", [0, 1, 7, 8, 21])
+def test_a_score_on_an_edge_falls_in_the_bin_above(edges):
+    truth, scores, _ = made("tied, with both zeros")
+    cuts = np.arange(edges) / 10
+    sample = Sample(truth.view(np.int8), scores, 2, Pools.single(ROWS))
+    expected = np.bincount(2 * np.digitize(scores, cuts) + truth, minlength=2 * edges + 2)
+    assert binned(sample, cuts, None).ravel().tolist() == expected.tolist()
