@@ -1,0 +1,1 @@
+"""The jobs that benchmarks/speed.py times."""

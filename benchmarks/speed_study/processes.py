@@ -1,0 +1,78 @@
+"""Jobs that run the command line as a process of its own."""
+
+import json
+import subprocess
+import sys
+import tempfile
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+import polars as pl
+
+import heldout
+from speed_study.racing import line, race
+from speed_study.scoring import SHAPES, predictions
+
+_PARQUET_ROWS = 100_000_000
+_PART_ROWS = 5_000_000
+_MEMORY_TARGET = 5
+_SCORE = (sys.executable, "-m", "heldout", "score", "--truth", "truth", "--score", "score")
+# A child's peak starts from its parent's size, so a small process stands between.
+_PEAK = """import resource, subprocess, sys
+subprocess.run(sys.argv[1:], check=True)
+print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss, file=sys.stderr)"""
+
+
+def _run(*command):
+    return subprocess.run(command, check=True, capture_output=True, text=True)
+
+
+def _table(rows, *shape):
+    truth, scores = predictions(rows, *shape)
+    return pl.DataFrame({"truth": truth, "score": scores})
+
+
+def _start_up():
+    with tempfile.TemporaryDirectory() as folder:
+        path = Path(folder) / "predictions.csv"
+        _table(500).write_csv(path)
+
+        def status(*command):
+            return _run(*command).returncode
+
+        peer = partial(status, sys.executable, "-c", "import sklearn.metrics")
+        yield race(
+            "`heldout score`, 500 rows, whole process",
+            "CSV",
+            partial(status, *_SCORE, path),
+            {"`import sklearn.metrics`": peer},
+            target=1,
+        )
+
+
+def _peak_memory():
+    """The file repeats one part, so its AUC is that of the part."""
+    for case in ("continuous, balanced", "tied, 1% positive"):
+        part = _table(_PART_ROWS, *SHAPES[case]).cast({"truth": pl.Int8})
+        whole = pl.concat([part.lazy()] * (_PARQUET_ROWS // _PART_ROWS))
+        with tempfile.TemporaryDirectory() as folder:
+            path = Path(folder) / "predictions.parquet"
+            whole.sink_parquet(path)
+            done = _run(sys.executable, "-c", _PEAK, *_SCORE, path, "--json")
+        estimates = {each["metric"]: each["value"] for each in json.loads(done.stdout)["estimates"]}
+        np.testing.assert_allclose(estimates["auc"], heldout.metrics.auc(*part))
+        peak = int(done.stderr.split()[-1]) * (1 if sys.platform == "darwin" else 1024)
+        read = part.estimated_size() * _PARQUET_ROWS / _PART_ROWS
+        yield line(
+            "`heldout score --json`, 100M Parquet rows",
+            case,
+            f"{peak / 1e9:.2f} GB at peak",
+            f"{read / 1e9:.2f} GB in the columns",
+            f"{peak / read:.1f}×",
+            f"at most {_MEMORY_TARGET}×",
+            met=peak <= _MEMORY_TARGET * read,
+        )
+
+
+JOBS = {"start-up": _start_up, "memory": _peak_memory}
