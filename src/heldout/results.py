@@ -208,7 +208,8 @@ class Results:
     groups: int | None = None
     weight: str | None = None
     by: str | None = None
-    segments: Mapping[str, int] = field(default_factory=dict)  # rows in each
+    segments: Mapping[str, int] = field(default_factory=dict)  # rows tested in each
+    tested_rows: int = 0  # of the `n`, those that were ever held out
     requirements: tuple[Requirement, ...] = ()
     curves: tuple[Curve, ...] = ()
     operating_points: tuple[OperatingPoints, ...] = ()

@@ -60,7 +60,7 @@ def test_a_bad_rule_is_refused_before_any_fit(rule, monkeypatch):
 
 def judged(run, text, value=0.8, low=0.7, high=0.9, **fields):
     estimate = Estimate("cart", "auc", value, low, high, **fields)
-    results = replace(run.results, estimates=(estimate,), segments={}, n=100)
+    results = replace(run.results, estimates=(estimate,), segments={}, tested_rows=100)
     return judge(parse(text, ["cart"]), results)[0]
 
 

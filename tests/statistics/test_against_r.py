@@ -28,7 +28,7 @@ RENAMED = PARTIAL | {
     "spearman_r": "spearman",
 }
 UNREPORTED = re.compile(
-    r"mcnemar_|paired_mcnemar_(?!exact)|only_|youden_(?!threshold_observed)|brier_halved"
+    r"mcnemar_|paired_mcnemar_(?!exact)|only_|youden_(?!threshold_midpoint)|brier_halved"
     r"|auc_delong_(co)?variance|delong_z"
 )
 
@@ -68,7 +68,7 @@ def ours(name, result):
         return confusion(classic, model).counts[truly][called]
     if metric == "no_information_p":
         return confusion(classic, model).no_information_p
-    if metric == "youden_threshold_observed":
+    if metric == "youden_threshold_midpoint":
         return confusion(scored(name, "none", threshold="youden"), model).threshold
     stem, kind, part = re.fullmatch(
         r"(.+?)(?:_(exact|wilson|delong))?(?:_(lower|upper|se))?", metric

@@ -236,3 +236,28 @@ def test_the_winner_of_many_useless_models_is_expected_to_be_useless():
         corrected.append(run.results.verdict.expected.value)
     assert np.mean(picked) > 0.56
     assert np.mean(corrected) == pytest.approx(0.5, abs=0.02)
+
+
+@pytest.mark.parametrize("rule", ["youden", "f1", "cost:1,1", "specificity>=0.9", "precision>=0.9"])
+def test_a_rule_separates_separated_classes(rule):
+    y = np.arange(68) < 8
+    run = heldout.score(truth=y, scores=5 * y + np.linspace(0, 1, 68), threshold=rule)
+    assert run.estimate("accuracy").value == 1
+
+
+def test_a_rule_picks_for_the_given_prevalence():
+    y, a, _ = example(20_000)
+    run = heldout.score(truth=y, scores=a, threshold="precision>=0.4", prevalence=0.05)
+    assert run.estimate("precision").value == pytest.approx(0.4, abs=0.03)
+
+
+def test_a_decided_segment_has_an_interval_clear_of_zero():
+    y, a, b = example(1500)
+    run = heldout.score(truth=y, scores={"a": a, "b": b}, by=np.arange(1500) % 12)
+    decided = [d for d in run.results.differences if d.segment and d.verdict != "undecided"]
+    assert decided
+    assert all(d.low > 0 or d.high < 0 for d in decided)
+
+
+def test_rounding_does_not_pass_for_an_interval():
+    assert width(heldout.counts(0, 0, 5, 5, interval="classic").estimate("kappa")) > 0.5

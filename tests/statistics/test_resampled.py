@@ -121,3 +121,25 @@ def test_a_memoriser_on_noise_is_called_out():
     codes = [finding.code for finding in run.findings]
     assert codes.count("overfitting") == 1
     assert "no_better_than_guessing" in codes
+
+
+@pytest.mark.parametrize(
+    "options", [{"group": np.arange(200) // 20}, {"folds": 100}, {"stratify": False}]
+)
+def test_folds_that_cannot_be_balanced_do_not_handicap_the_baseline(options):
+    noise, y = np.random.default_rng(0).normal(size=(200, 3)), np.arange(200) // 20 % 5
+    run = heldout.compare(noise, y, "knn", metrics="accuracy", repeats=1, **options)
+    assert run.estimate("accuracy", "baseline").value == pytest.approx(0.2)
+    assert run.difference("accuracy", "knn", "baseline").verdict != "better"
+
+
+def test_the_gate_judges_only_segments_and_rows_that_were_tested():
+    random = np.random.default_rng(0)
+
+    def site(name, rows):
+        y = np.arange(rows) % 2
+        return {"x": 3 * y + random.normal(size=rows), "y": y, "site": [name] * rows}
+
+    run = heldout.compare(site("A", 200), "y", "logistic", test=site("B", 60), by="site")
+    assert (run.results.tested_rows, run.results.segments) == (60, {"B": 60})
+    assert len(run.require("auc >= 0.5")) == 2

@@ -16,7 +16,7 @@ from heldout.analysis.choice import (
 )
 from heldout.analysis.confusion_tables import confusion_tables
 from heldout.analysis.decisions import Decisions
-from heldout.analysis.layout import Layout
+from heldout.analysis.layout import Layout, pick
 from heldout.analysis.panel import Panel, class_codes
 from heldout.errors import InputError
 from heldout.metrics.metric import Metric
@@ -24,6 +24,7 @@ from heldout.predictions import Entries, Predictions
 from heldout.results import Difference, Estimate, MetricInfo, ModelCard, Results, Settings
 
 MOST_TABLE_CELLS = 20_000_000
+_VALIDATED = "On the validation rows."
 _OPTIMISTIC = "On the training rows, so optimistic."
 
 
@@ -54,6 +55,7 @@ def analyse(predictions: Predictions, settings: Settings) -> Results:
     tested = panel
     if predictions.validation:
         validation, chosen = estimates, ranking[:1]
+        differences = [replace(d, note=f"{_VALIDATED} {d.note or ''}".strip()) for d in differences]
         tested = roles.panel(predictions.test, only=chosen)
         estimates = roles.assess(tested, metrics).estimates
         if rows.segment is not None:
@@ -65,6 +67,7 @@ def analyse(predictions: Predictions, settings: Settings) -> Results:
     differences = [d if place[d.model] < place[d.versus] else d.reversed() for d in differences]
     apparent = roles.panel(predictions.apparent) if predictions.apparent else None
     confusion = confusion_tables(tested, roles.decisions.thresholds, target.positive)
+    tested_rows, segments = _tested_sizes(predictions)
     results = Results(
         source=predictions.source,
         target=target.name,
@@ -81,7 +84,7 @@ def analyse(predictions: Predictions, settings: Settings) -> Results:
         estimates=_by_model(estimates, place),
         differences=_by_pair(differences, place, metrics),
         verdict=verdict.decide(
-            ranked_by, ranking, differences, estimates, models, overall.expected
+            ranked_by, ranking, differences, overall.estimates, models, overall.expected
         ),
         models=models,
         confusion=tuple(sorted(confusion, key=lambda table: place[table.model])),
@@ -91,7 +94,8 @@ def analyse(predictions: Predictions, settings: Settings) -> Results:
         groups=None if rows.group is None else int(rows.group.max()) + 1,
         weight=rows.weight_name,
         by=rows.segment_name,
-        segments=_segment_sizes(predictions),
+        segments=segments,
+        tested_rows=tested_rows,
     )
     found = [
         *predictions.findings,
@@ -182,9 +186,12 @@ def _class_counts(predictions: Predictions) -> tuple[float, ...]:
     return tuple((counts[::-1] if predictions.target.positive == 0 else counts).tolist())
 
 
-def _segment_sizes(predictions: Predictions) -> dict[str, int]:
-    rows = predictions.rows
-    if rows.segment is None:
-        return {}
-    sizes = np.bincount(rows.segment, minlength=len(rows.segments))
-    return dict(zip(rows.segments, sizes.tolist(), strict=True))
+def _tested_sizes(predictions: Predictions) -> tuple[int, dict[str, int]]:
+    """The rows that were ever held out, in all and in each segment that has some."""
+    rows, row = predictions.rows, predictions.test.row
+    tested = None if row is None else np.flatnonzero(np.bincount(row))
+    count = len(rows.truth if tested is None else tested)
+    count = count if rows.copies is None else int(rows.copies.sum())
+    segment = pick(rows.segment, tested)
+    sizes = [] if segment is None else np.bincount(segment).tolist()
+    return count, {name: size for name, size in zip(rows.segments, sizes, strict=False) if size}

@@ -1,7 +1,7 @@
 """Turns what each model said into what each kind of metric needs."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import TypeAlias
 
 import numpy as np
@@ -54,7 +54,8 @@ class Decisions:
 
     def _apply(self, rule: ThresholdRule, model: str, scores: Floats) -> None:
         layout = Layout.of(self.predictions, self._picking)
-        ledger = RankingLedger(layout.sample(scores))
+        ledger = RankingLedger(layout.sample(scores), every_score=True)
+        rule = replace(rule, prevalence=self.settings.prevalence)
         self.thresholds[model] = rule.pick(ledger)
         parts = deal_parts(layout, scores, self.settings.seed)
         self._cross_fitted[model] = rule.cross_fit(ledger, parts)
@@ -62,9 +63,10 @@ class Decisions:
     def said(self, entries: Entries) -> dict[str, Said]:
         said = {model: self._said(model, entries) for model in entries.outputs}
         apparent = self.predictions.apparent
-        if self.predictions.design.kind == "loo" and apparent and BASELINE in said:
-            # Leaving a row out of equal classes makes its class the smaller, so the baseline
-            # would be wrong on every row and any learner would seem to beat it.
+        rotated = entries.split is not None and self.predictions.design.kind != "time"
+        if rotated and apparent and BASELINE in said:
+            # Holding rows out makes their classes rarer in training. With classes of like size the
+            # baseline would then do worse than chance, and a learner of nothing would beat it.
             guess = self._said(BASELINE, apparent).get("labels")
             if guess is not None:
                 labels = np.full_like(said[BASELINE]["labels"], guess[0])

@@ -33,7 +33,7 @@ class Measure:
 
     @property
     def value(self) -> Floats:
-        return self.evidence.value + self.shift
+        return (self.evidence.value + self.shift).clip(self.metric.low, self.metric.high)
 
     @property
     def slack_below(self) -> Floats:
@@ -107,4 +107,4 @@ class Measurer:
             measure = replace(measure, evidence=replace(measure.evidence, replicates=replicates))
         if asked is None:
             return measure
-        return replace(measure, interval=asked.otherwise(lambda: measure.interval))
+        return replace(measure, interval=asked.otherwise(measure.metric, lambda: measure.interval))

@@ -20,13 +20,13 @@ _UNSEEN_ROWS = 1.0  # set by the coverage study
 def differences(
     measures: Sequence[Measure], panel: Panel, kind: IntervalKind, level: float
 ) -> Iterator[Difference]:
-    """Holm's adjustment spans the pairs and the segments."""
+    """p is adjusted by Holm's method for the pairs and, like the intervals, for the segments."""
     pairs = list(combinations(measures, 2))
     if not pairs:
         return
     metric, names = measures[0].metric, panel.layout.segment_names
     tests = [_test(one, other, panel, kind) for one, other in pairs]
-    adjusted = contrasts.holm(np.array([p for _, p in tests]))
+    adjusted = np.minimum(contrasts.holm(np.array([p for _, p in tests])) * len(names), 1)
     widest = metric.high - metric.low
     for (one, other), (contrast, p), p_adjusted in zip(pairs, tests, adjusted, strict=True):
         interval = contrast.interval(one.basis.level)

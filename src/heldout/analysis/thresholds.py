@@ -20,15 +20,23 @@ PARTS = 10
 @dataclass(frozen=True)
 class ThresholdRule:
     merit: Callable[[Confusion], Array]  # higher is better; NaN where a condition is not met
+    prevalence: float | None = None  # of the population to pick for
 
     def pick(self, ledger: RankingLedger, used: Array | None = None) -> float:
         """The best threshold for the entries in use: infinite if it is to flag none."""
         ranking = ledger.tally(None if used is None else used.view(np.uint8)[None])
-        merit = np.nan_to_num(self.merit(ranking.cuts()), nan=-np.inf)
-        # A threshold must be the score of a positive that had a say, or it tells of the others.
-        merit[1:][ranking.counts[0, :, 1] == 0] = -np.inf
+        tables = ranking.cuts()
+        if self.prevalence is not None:
+            tables = tables.at_prevalence(self.prevalence)
+        merit = np.nan_to_num(self.merit(tables), nan=-np.inf)
         best = int(np.argmax(merit >= merit.max() - 1e-12))
-        return float(ledger.thresholds[best - 1]) if best else math.inf
+        if best == 0:
+            return math.inf
+        # Halfway to the next score in use, so that new rows near the cut fall either way.
+        score, below = ledger.thresholds[best - 1], ranking.counts[0, best:].any(1)
+        lower = ledger.thresholds[best + below.argmax()] if below.any() else score
+        middle = score / 2 + lower / 2
+        return float(middle if middle > lower else score)
 
     def cross_fit(self, ledger: RankingLedger, part: Ints) -> Floats:
         """For each entry, the threshold that the entries of the other parts pick."""

@@ -11,8 +11,9 @@ from heldout.schemes.population import codes_of
 from heldout.vectors import Array, Ints
 
 _SAMPLE = 2_000
-_FEWEST_ROWS = 30
-_FEWEST_IN_CLASS = 8
+_FEWEST_ROWS = 20
+_FEWEST_IN_CLASS = 5
+_ENOUGH_GROUPS = 60
 _MOST_NAMED = 5
 # Strong but honest predictors fall short of these: one vote tells a party with 91% of the error
 # removed, and petal width tells an iris with 94%.
@@ -50,15 +51,21 @@ def telling_features(table: Table) -> Iterator[Finding]:
 def _sample(table: Table) -> Ints:
     """Independent rows, enough to judge by, with rare classes kept whole."""
     rows = np.random.default_rng(0).permutation(table.size)
-    if table.group is not None:  # a trait of the subject would seem to tell its label
-        rows = rows[np.sort(np.unique(table.group[rows], return_index=True)[1])]
+    if table.group is not None:
+        # A trait of the subject would seem to tell its label, unless that varies within subjects.
+        group, truth = table.group[rows], table.truth[rows]
+        first = np.unique(group, return_index=True)[1]
+        mixed = np.bincount(group, truth != truth[first][group]) > 0
+        kept = mixed[group] & (len(first) < _ENOUGH_GROUPS)
+        kept[first] = True
+        rows = rows[kept]
     if not table.target.classes:
         return rows[:_SAMPLE]
     rows = rows[np.argsort(table.truth[rows], kind="stable")]
     counts = np.bincount(table.truth[rows])
     place = np.arange(len(rows)) - np.repeat(np.cumsum(counts) - counts, counts)
     enough = np.repeat(counts >= _FEWEST_IN_CLASS, counts)
-    return rows[enough & (place < max(_SAMPLE // len(counts), 2 * _FEWEST_IN_CLASS))]
+    return rows[enough & (place < max(_SAMPLE // len(counts), _FEWEST_ROWS))]
 
 
 def _number_tells(values: Array, truth: Array, task: str, bins: int) -> bool:
@@ -69,7 +76,15 @@ def _number_tells(values: Array, truth: Array, task: str, bins: int) -> bool:
     cell = distinct if few else np.where(known, (rank * bins).astype(np.intp), bins)
     if _error_removed(cell, truth) >= _TELLING[task]:
         return True
-    if task == "multiclass" or known.mean() < 0.9 or not np.ptp(rank[known]):
+    if task == "multiclass":
+        # Bins straddle the borders between classes, so count the changes of class in order instead.
+        in_order = truth[np.lexsort((np.random.default_rng(0).random(len(rank)), rank))]
+        borders = len(np.unique(truth)) - 1
+        by_chance = len(truth) * (1 - np.sum((np.bincount(truth) / len(truth)) ** 2))
+        return bool(
+            np.count_nonzero(np.diff(in_order)) - borders <= (1 - _TELLING[task]) * by_chance
+        )
+    if known.mean() < 0.9 or not np.ptp(rank[known]):
         return False
     rank, truth = rank[known], truth[known]
     if not np.ptp(truth):

@@ -5,6 +5,7 @@ from numbers import Integral
 from typing import Any
 
 import numpy as np
+from sklearn.multiclass import OneVsRestClassifier
 from sklearn.pipeline import Pipeline
 
 from heldout.engine.table import Table
@@ -71,6 +72,8 @@ def _cross_validating(estimator: Any) -> Iterator[Any]:
             yield from _cross_validating(step)
     else:
         members = [member for _, member in settings.get("estimators") or ()]
+        if isinstance(estimator, OneVsRestClassifier):
+            members.append(estimator.estimator)
         for member in [settings.get("regressor"), *members]:
             yield from _cross_validating(member)
 

@@ -9,7 +9,7 @@ from scipy import special
 from heldout.inference.spread import Spread, Structure
 from heldout.metrics.metric import Metric
 from heldout.tallies.sample import Ledger
-from heldout.vectors import Floats
+from heldout.vectors import Bools, Floats
 
 
 @dataclass(frozen=True)
@@ -20,9 +20,14 @@ class Interval:
     high: Floats
     method: str | np.ndarray[tuple[int], np.dtype[np.str_]]
 
-    def otherwise(self, fallback: Callable[[], "Interval"]) -> "Interval":
+    def _has_width(self, metric: Metric) -> Bools:
+        """Beyond rounding, which in the target's own units is relative to the value."""
+        scale = 0.0 if metric.needs == "values" and metric.rule == "log" else 1.0
+        return self.high - self.low > 1e-13 * np.maximum(np.abs(self.low), scale)
+
+    def otherwise(self, metric: Metric, fallback: Callable[[], "Interval"]) -> "Interval":
         """This interval, replaced where it is undefined or has no width."""
-        sound = self.high > self.low
+        sound = self._has_width(metric)
         if sound.all():
             return self
         other = fallback()
@@ -39,7 +44,7 @@ class Interval:
         """Widened to hold the value, and kept within the metric's range."""
         low = np.minimum(self.low, value).clip(metric.low, metric.high)
         high = np.maximum(self.high, value).clip(metric.low, metric.high)
-        sound = high > low
+        sound = Interval(low, high, "")._has_width(metric)
         return Interval(np.where(sound, low, np.nan), np.where(sound, high, np.nan), self.method)
 
 

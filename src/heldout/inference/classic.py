@@ -26,8 +26,6 @@ def classic_interval(basis: Basis) -> Interval | None:
 
 
 def _symmetric(value: Floats, reach: Floats, method: str) -> Interval:
-    # Rounding leaves a perfect table an error of about 1e-17, which is none.
-    reach = np.where(reach > 1e-13 * np.abs(value), reach, np.nan)
     return Interval(value - reach, value + reach, method)
 
 

@@ -82,9 +82,10 @@ def binomial_tail(hits: Floats, rows: Floats, chance: Floats | float) -> Floats:
 
 
 def holm(p: Floats) -> Floats:
-    """Holm's step-down adjustment over all the defined elements."""
-    flat = p.reshape(-1)
-    order = flat.argsort()[: np.count_nonzero(~np.isnan(flat))]
-    adjusted = np.full(len(flat), np.nan)
-    adjusted[order] = np.maximum.accumulate(flat[order] * np.arange(len(order), 0, -1))
-    return adjusted.clip(max=1).reshape(p.shape)
+    """Holm's step-down adjustment along the first axis, over the elements that are defined."""
+    order = p.argsort(axis=0)
+    remaining = (~np.isnan(p)).sum(0) - np.arange(len(p))[:, None]
+    stepped = np.maximum.accumulate(np.take_along_axis(p, order, 0) * remaining)
+    adjusted = np.empty(p.shape)
+    np.put_along_axis(adjusted, order, stepped.clip(max=1), 0)
+    return adjusted

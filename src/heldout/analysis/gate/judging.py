@@ -18,7 +18,7 @@ def judge(rule: Rule, results: Results) -> tuple[Requirement, ...]:
     classes = list(dict.fromkeys(estimate.class_ for estimate in estimates)) or [None]
     figures = _figures(rule, estimates, results)
     judged = []
-    for segment, rows in [(None, results.n), *results.segments.items()]:
+    for segment, rows in [(None, results.tested_rows), *results.segments.items()]:
         for class_ in [None] if None in classes else classes:
             text = rule.text if class_ is None else f"{rule.text} for class {class_}"
             figure = figures.get((segment, class_)) or _absent(rule, results)
