@@ -157,3 +157,14 @@ def test_a_test_pair():
     dataset = load_dataset(matrix[:40], y[:40], Reading(), test=(matrix[40:], y[40:]))
     assert (dataset.external_rows, dataset.rows.truth.tolist()) == (20, y.tolist())
     assert dataset.original.tolist() == matrix.tolist()
+
+
+def test_a_spreadsheets_day_numbers_are_dates():
+    table = {"visit_date": [45300, 45010, 45120, 45007], "x": [3, 1, 4, 1], "y": [0, 1, 0, 1]}
+    assert load_dataset(table, "y", Reading()).features.columns == ["x"]
+
+
+def test_a_feature_that_the_test_rows_leave_empty_is_reported():
+    table = {"x": [3, 1, 4, 1], "y": [0, 1, 0, 1]}
+    dataset = load_dataset(table, "y", Reading(), test={"x": ["", "NA"], "y": [0, 1]})
+    assert [finding.code for finding in dataset.findings] == ["empty_test_feature"]

@@ -93,6 +93,7 @@ SAME = {
     "trailing separator": text(end=",\n"),
     "trailing separator in rows": text([[*row, ""] for row in ROWS]),
     "trailing separator in header": text(header=[*HEADER, ""]),
+    "empty columns on the right": text(end=",,,\n"),
     "title": "Results, by ward\n\n" + text(),
     "padded title": "Results,,,\n,,,\n" + text(),
     "export notes": "# Exported,2024-01-31\nOutcome,ill\n" + text(),
@@ -129,6 +130,34 @@ REFUSED = {
         r"row 2, column 'age' holds 'years'.*units",
     ),
     "totals": (text([*ROWS, ["Total", "", "1200", "15"]]), r"row 32, column 'café' holds 'Total'"),
+    "totals named last": (
+        text([*ROWS, ["30", "Total", "1200", "15"]]),
+        r"row 32, column 'ill' holds 'Total'",
+    ),
+    "totals first": (text([["Total", "", "1200", "15"], *ROWS]), r"row 2, column 'café'.*totals"),
+    "totals above a note": (
+        text([*ROWS, ["Total", "", "1200", "15"], [""] * 4, ["Source: ward 3", "", "", ""]]),
+        r"row 32, column 'café' holds 'Total'",
+    ),
+    "bare decimal commas": (
+        text([[str(n), *row[1:]] for n, row in enumerate(ROWS)]).replace(".", ","),
+        r"row 2 is ragged",
+    ),
+    "formula error": (one_cell(1, "#REF!"), r"row 9, column 'ill' holds '#REF!'.*--missing"),
+    "word below blank rows": (
+        "Title\n" + one_cell(3, "high").replace("\n", "\n\n,,,\n", 3) + ",,,\n",
+        r"row 16, column 'p' holds 'high'",
+    ),
+    "pandas' margin": (text([*ROWS, ["All", "", "1200", "15"]]), r"row 32, column 'café'.*totals"),
+    "note below the labels": (text([*ROWS, ["", "From ward 3", "", ""]]), r"row 32.*like a note"),
+    "long row with a trailing separator": (
+        one_cell(3, "0,5").replace("\n", ",\n"),
+        r"row 9 is ragged.*'5' is past column 'p'",
+    ),
+    "short row with a trailing separator": (
+        text([*ROWS[:7], ROWS[7][:3], *ROWS[8:]], end=",\n"),
+        r"row 9 is ragged",
+    ),
     "long row": (one_cell(0, "a,b"), r"row 9 is ragged, with 5 cells"),
     "short row": (text([*ROWS[:7], ROWS[7][:3], *ROWS[8:]]), r"row 9 is ragged, with 3 cells"),
     "long and short": (
@@ -162,6 +191,49 @@ def test_options_settle_what_is_ambiguous(save, clean):
         assert (
             seen(save(text(changed(2, lambda n, x, word=word: x or word))), missing=[word]) == clean
         )
+
+
+@pytest.mark.parametrize("form", ["blank rows", "separator rows", "padded title"])
+def test_blank_rows_keep_a_file_on_the_fast_path(form, save, clean, monkeypatch):
+    monkeypatch.delattr("heldout.tables.delimited._Body._split_untidy")
+    assert seen(save(SAME[form])) == clean
+
+
+def test_a_row_that_is_blank_only_in_the_columns_read_is_counted(save):
+    given = load_predictions(
+        save(text([*ROWS, ["thé", "", "30", ""]])), "ill", "p", None, Reading()
+    )
+    assert [finding.code for finding in given.findings] == ["missing_truth"]
+
+
+@pytest.mark.parametrize("word", ["NA", "na", "N/a", "NAN", "?"])
+@pytest.mark.parametrize("labels", [("no", "yes"), ("0", "1")])
+def test_a_missing_label_in_any_letter_case(word, labels, save):
+    rows = changed(1, lambda n, cell: word if n == 7 else labels[cell == "yes"])
+    without = seen(save(text([*rows[:7], *rows[8:]])))
+    assert seen(save(text(rows))) == without
+
+
+def test_a_header_that_numpy_wrote(save):
+    given = load_predictions(save("# y,p\n1.0e+00,0.75\n0.0e+00,0.5\n"), "y", "p", None, Reading())
+    assert given.rows.truth.tolist() == [1, 0]
+
+
+def test_a_listed_class_may_hold_a_comma(save):
+    path = save(text(changed(1, lambda n, cell: f'"{cell}, really"')))
+    dataset = load_dataset(path, "ill", Reading(classes='"yes, really", "no, really"'))
+    assert dataset.target.classes == ("yes, really", "no, really")
+
+
+def test_a_damaged_parquet_file_is_read_or_refused(save):
+    pl.read_csv(text().encode()).write_parquet(file := io.BytesIO(), compression="uncompressed")
+    intact, refused = file.getvalue(), 0
+    for place in range(5, len(intact), 23):
+        try:
+            seen(save(intact[:place] + b"\xff" + intact[place + 1 :], "table.parquet"))
+        except InputError:
+            refused += 1
+    assert refused
 
 
 def test_a_path_is_not_a_pattern(save, clean):
@@ -218,6 +290,7 @@ def workbook(path, **sheets):
 def test_workbooks(tmp_path, clean):
     path, table = tmp_path / "book.xlsx", [[], ["A title"], [], HEADER, *ROWS[:5], [], *ROWS[5:]]
     assert seen(workbook(path, notes=[["Read me"]], data=table)) == clean
+    assert seen(workbook(path, data=[*table[:-1], [*ROWS[-1], "", "a side note"]])) == clean
     workbook(path, first=[HEADER, *ROWS[:20]], second=table)
     assert seen(path, sheet="second") == clean
     with pytest.raises(InputError, match="--sheet"):
@@ -226,6 +299,17 @@ def test_workbooks(tmp_path, clean):
         seen(workbook(path, data=[*table, ["thé", "no", "30", "high"]]))
     with pytest.raises(InputError, match="totals"):
         seen(workbook(path, data=[*table, ["Total", "", "900", "15"]]))
+
+
+def test_a_formula_error_is_named_as_in_a_text_file(tmp_path, clean):
+    with xlsxwriter.Workbook(path := tmp_path / "book.xlsx", {"strings_to_numbers": True}) as book:
+        sheet = book.add_worksheet()
+        for number, row in enumerate([HEADER, *ROWS]):
+            sheet.write_row(number, 0, row)
+        sheet.write_formula("C6", "=1/0", None, "#DIV/0!")
+    with pytest.raises(InputError, match=r"book.xlsx, row 6, column 'age' holds '#DIV/0!'"):
+        seen(path)
+    assert seen(path, missing="#DIV/0!") == clean
 
 
 def test_workbooks_keep_every_digit(tmp_path):

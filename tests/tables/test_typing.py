@@ -54,6 +54,33 @@ def test_a_type_comes_from_all_rows():
     assert numbers_unless_words(column(["2", "4", "more"] * 9), "") is None
 
 
+@pytest.mark.parametrize("form", ["({})", "{}-", "<{}", "{}*", "{} kg", "{}kg", '="{}"'])
+@pytest.mark.parametrize("step", [1, 2])
+def test_adorned_numbers_never_become_categories(form, step):
+    cells = [form.format(n + 0.5) if n % step == 0 else str(n + 0.5) for n in range(40)]
+    with pytest.raises(InputError, match="not a number"):
+        numbers_unless_words(column(cells), "")
+
+
+def test_words_among_the_measurements_of_a_small_file_are_strays():
+    with pytest.raises(InputError, match="holds 'lost'"):
+        numbers_unless_words(column(["1.5", "lost", "2.25", "0.7", "pending", "3.1"]), "")
+    with pytest.raises(InputError, match="holds 'lost'"):
+        numbers_unless_words(column(["41", "lost", "67", "58", "lost", "33"]), "")
+
+
+@pytest.mark.parametrize(
+    "cells",
+    [
+        [f"{n} years" for n in range(12)],
+        [f"{n}-{n + 4}" for n in range(0, 150, 5)],
+        [f"{prefix}{n}.1" for n in range(30) for prefix in ("", "V")],
+    ],
+)
+def test_levels_and_codes_with_digits_are_categories(cells):
+    assert numbers_unless_words(column(cells * 3), "") is None
+
+
 @pytest.mark.parametrize(
     "rising",
     [

@@ -14,7 +14,7 @@ from heldout.labels import (
 )
 from heldout.tables import Column
 from heldout.tables.categories import Coded
-from heldout.tables.column import MISSING_WORDS, listing, quoted
+from heldout.tables.column import MISSING_WORDS, listing, quoted, spells_missing
 
 
 def settled_labels(
@@ -23,15 +23,16 @@ def settled_labels(
     """The labels as classes. Those in `distinct` are known to be classes in their own right."""
     if listed is not None:
         return _as_listed(column, found, listed)
-    doubtful = [x for x in found.labels if x in MISSING_WORDS and x not in distinct]
-    others = [label for label in found.labels if label not in doubtful]
-    if doubtful and not all(is_number(label) or opposite_label(label) for label in others):
+    absent = [x for x in found.labels if spells_missing(x) and x not in distinct]
+    others = [label for label in found.labels if label not in absent]
+    if all(is_number(label) or opposite_label(label) for label in others):
+        found = found.renamed([None if label in absent else label for label in found.labels])
+    elif doubtful := [label for label in absent if label in MISSING_WORDS]:
         raise column.error(
             found.rows_of(doubtful[0]),
             "That may be a class or a missing label. List the classes with --classes: with it to "
             f"keep it as a class, or as --classes {quoted(','.join(others[:8]))} to drop its rows.",
         )
-    found = found.renamed([None if label in doubtful else label for label in found.labels])
     refuse_lookalikes(column, found, distinct)
     return found
 

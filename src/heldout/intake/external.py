@@ -69,8 +69,14 @@ class External:
 
 
 def unseen_findings(features: pl.DataFrame, labels: Coded | None, training: int) -> list[Finding]:
-    """What the test rows hold that the first `training` rows do not."""
+    """What the test rows hold that the first `training` rows do not, and what they lack."""
     findings = []
+    if empty := [values.name for values in features if not values[training:].count()]:
+        message = (
+            f"The test rows have no values of {listing(empty)}, which the models learnt from. "
+            "Fill them in, or leave such a feature out with --ignore."
+        )
+        findings.append(Finding("empty_test_feature", message))
     for values in features.select(pl.col(pl.String)):
         test = values[training:].drop_nulls()
         new = test.filter(~test.is_in(values[:training].drop_nulls().unique().implode()))

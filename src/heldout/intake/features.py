@@ -92,8 +92,9 @@ def unfit_by_values(name: str, values: pl.Series) -> LeftOut | None:
     if values.min() == values.max() and values.null_count() < _RARE * len(values):
         return CONSTANT
     if values.dtype == pl.Float64 and _DATE_NAME.fullmatch(name):
-        is_day = values.is_between(19000101, 21001231) | values.is_between(1e8, 5e18)
-        return DATE if is_day.all() else None
+        # A spreadsheet's day number, a date without its hyphens, or time since 1970.
+        spans = ((10_000, 60_000), (19000101, 21001231), (1e8, 5e18))
+        return DATE if any(values.is_between(*span).all() for span in spans) else None
     return None
 
 

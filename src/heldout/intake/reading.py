@@ -1,5 +1,6 @@
 """The options that say how to read a table."""
 
+import csv
 from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any
@@ -52,7 +53,9 @@ class Reading:
     def listed_classes(self) -> list[str] | None:
         if self.classes is None:
             return None
-        given = self.classes.split(",") if isinstance(self.classes, str) else as_list(self.classes)
+        given = as_list(self.classes)
+        if isinstance(self.classes, str):  # a label with a comma in it is quoted, as in the file
+            given = next(csv.reader([self.classes.replace("\n", " ")], skipinitialspace=True))
         labels = [spelt(label) for label in given]
         limits.check_limit(
             len(labels), limits.CLASSES, holder="--classes", things="labels", remedy="Merge some."

@@ -13,6 +13,7 @@ from heldout.labels import class_order, is_number
 from heldout.results import Finding
 from heldout.tables import Column, limits
 from heldout.tables.categories import MISSING, Coded, coded, has_more_values
+from heldout.tables.column import spells_missing
 from heldout.tables.numbers import numbers, numbers_unless_words
 from heldout.vectors import Bools, Floats
 
@@ -100,7 +101,8 @@ def _is_numeric(column: Column) -> bool:
 def _few_whole_values(column: Column) -> Coded | None:
     if has_more_values(column, limits.CLASSES):
         return None
-    found = coded(column).without_missing_words()
+    found = coded(column)
+    found = found.renamed([None if spells_missing(label) else label for label in found.labels])
     whole = found.labels and all(label.removeprefix("-").isdecimal() for label in found.labels)
     return found if whole else None
 

@@ -16,6 +16,7 @@ from heldout.vectors import Bools, Ints
 MISSING = -1
 _SMALL = 64  # integers nearer zero than this differ by no more than an int8 holds
 _CHUNK = 1 << 20
+_FORMULA_ERRORS = {"#DIV/0!", "#VALUE!", "#REF!", "#NAME?", "#NUM!", "#NULL!", "#SPILL!", "#CALC!"}
 
 
 @dataclass(frozen=True)
@@ -95,7 +96,13 @@ def coded(column: Column, limit: tuple[int, str, str] | None = None) -> Coded:
             spellings[key][text] += count
     usual = {key: _usual_spelling(key, found) for key, found in spellings.items()}
     names = [None if key in missing else usual.get(key, key) for key in keys]
-    return Coded(texts, codes, counts).renamed(names)
+    found = Coded(texts, codes, counts).renamed(names)
+    if errors := [label for label in found.labels if label in _FORMULA_ERRORS]:
+        raise column.error(
+            found.rows_of(errors[0]),
+            f"That is a spreadsheet's error. Correct it, or pass --missing {errors[0]!r}.",
+        )
+    return found
 
 
 def identities(column: Column) -> Ints:

@@ -104,6 +104,11 @@ class Column:
         return InputError(f"{place}, column {self.name!r} {holds}{aside}. {problem}")
 
 
+def spells_missing(text: str) -> bool:
+    """Among numbers, or yes and no, a word for missing is one in any letter case."""
+    return text.lower() in map(str.lower, MISSING_WORDS)
+
+
 def blanked(cells: pl.Series, where: pl.Series) -> pl.Series:
     """The cells, null where the mask is true."""
     return cells.set(where.fill_null(False), None) if where.any() else cells

@@ -4,8 +4,7 @@ import csv
 import io
 import re
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import islice
 
@@ -31,11 +30,12 @@ def open_delimited(data: bytes, source: str, notation: Notation, wanted: str | N
         raise InputError(f"{source} is empty: it has no column names and no rows.")
     start = layout.header_position(head, wanted)
     header, *rows = head[start:]
-    names = column_names(_aligned(header.cells, rows), f"{source}, row {header.number},")
+    aligned = _aligned(header.cells, rows, data, separator)
+    names = column_names(layout.without_margin(aligned, rows), f"{source}, row {header.number},")
     layout.check_no_units_row(names, rows, source, notation)
-    body = _Body(data, header.number, separator, names, source)
+    body = _Body(data, header.number, separator, names, len(aligned), source)
     if rows:
-        body.check_no_totals_row()
+        layout.check_outer_rows(names, [rows[0], *body.last_rows()], source, wanted, body.count)
         body.check_one_header()
     decimal = layout.usual_decimal(rows, None if separator == ";" else "point")
     usual = "point" if separator == "," else decimal
@@ -69,16 +69,20 @@ def _fitness(head: Sequence[Row], separator: str, wanted: str | None) -> tuple[b
     return named and width > 1, separator != " ", agreeing if width > 1 else 0
 
 
-def _aligned(header: list[str], rows: Sequence[Row]) -> list[str]:
+def _aligned(names: list[str], rows: Sequence[Row], data: bytes, separator: str) -> list[str]:
     """The header, with a name for each column that the rows fill."""
-    width = layout.usual_width(rows)[0] if rows else len(header)
-    if width == len(header) + 1 and any(row.cells[-1] for row in rows):
-        # R's write.table gives its row names no place in the header.
-        distinct = len({row.cells[0] for row in rows}) == len(rows)
-        return (
-            ["", *header] if distinct and all(len(row.cells) == width for row in rows) else header
-        )
-    return header[:width] if not any(header[width:]) else header
+    width = layout.usual_width(rows)[0] if rows else len(names)
+    if width != len(names) + 1 or not any(row.cells[-1] for row in rows):
+        return names if any(names[width:]) else names[:width]
+    # R's write.table gives its row names no place in the header. But a bare decimal comma among
+    # commas makes an extra cell too, in a file that has no quoted rows and no decimal points.
+    distinct = len({row.cells[0] for row in rows if len(row.cells) == width}) == len(rows)
+    split_number = (
+        separator == ","
+        and data.find(b'\n"', 0, _HEAD_BYTES) < 0
+        and not any("." in cell for row in rows for cell in row.cells)
+    )
+    return ["", *names] if distinct and not split_number else names
 
 
 @dataclass(frozen=True)
@@ -89,12 +93,31 @@ class _Body:
     header_line: int
     separator: str
     names: tuple[str, ...]
+    width: int  # the cells that a row has at least; those past the names are empty
     source: str
 
     def load(self, positions: Sequence[int]) -> tuple[Sequence[pl.Series], Locator]:
-        with suppress(pl.exceptions.PolarsError):
-            if (frame := self._split_regular(positions)) is not None:
-                return frame.get_columns(), rows_from(self.source, self.header_line + 1)
+        frame = self._split_regular(positions)
+        if frame is None or _has_blank_row(frame):
+            rows = self._blank_row.sub(b"", memoryview(self.data)[self._start - 1 :])
+            if self._start - 1 + len(rows) < len(self.data):
+                tidied = replace(self, data=rows, header_line=1)
+                if (frame := tidied._split_regular(positions)) is not None:
+                    return frame.get_columns(), self._locate_past_blank_rows
+        if frame is None:
+            return self._split_untidy(positions)
+        return frame.get_columns(), rows_from(self.source, self.header_line + 1)
+
+    def _locate_past_blank_rows(self, position: int) -> str:
+        number, line, at = self.header_line + 1 + position, self.header_line, self._start - 1
+        for blank in self._blank_row.finditer(self.data, at):
+            line += self.data.count(b"\n", at, blank.end())
+            if line > number:
+                break
+            number, at = number + 1, blank.end()
+        return f"{self.source}, row {number}"
+
+    def _split_untidy(self, positions: Sequence[int]) -> tuple[Sequence[pl.Series], Locator]:
         batches, rows = [], self._checked_rows()
         schema = {"number": pl.Int64, **{str(at): pl.String for at in positions}}
         while batch := list(islice(rows, _BATCH_ROWS)):
@@ -104,15 +127,16 @@ class _Body:
         row_numbers, *series = pl.concat(batches or [pl.DataFrame(schema=schema)]).get_columns()
         return series, lambda position: f"{self.source}, row {row_numbers[position]}"
 
-    def check_no_totals_row(self) -> None:
-        end = len(self.data)
-        while end > self._start:
+    def last_rows(self) -> list[Row]:
+        """The last few lines that are not blank, each taken for a row."""
+        rows: list[Row] = []
+        end, number = len(self.data), self._marks.count(b"\n")
+        while end > self._start and len(rows) < layout.FOOT_ROWS:
             start = self.data.rfind(b"\n", 0, end - 1) + 1
-            for row in _rows(iter([self.data[start:end]]), self.separator):
-                last = Row(self._line_count - self.data.count(b"\n", end), row.cells)
-                return layout.check_no_totals_row(self.names, last, self.source, self._count)
-            end = start
-        return None
+            found = _rows(iter([self.data[start:end]]), self.separator)
+            rows[:0] = [Row(number, row.cells) for row in found]
+            end, number = start, number - 1
+        return rows
 
     def check_one_header(self) -> None:
         """Files that were joined end to end repeat their header, which would pass for labels."""
@@ -122,8 +146,13 @@ class _Body:
             row = self.data.count(b"\n", 0, again) + 2
             raise InputError(f"{self.source}, row {row} repeats the column names. Delete that row.")
 
-    def _count(self, position: int, cell: str) -> int:
+    def count(self, position: int, cell: str) -> int:
         return int((self.load([position])[0][0].str.strip_chars() == cell).sum())
+
+    @property
+    def _blank_row(self) -> re.Pattern[bytes]:
+        """Matches from the line end above the row."""
+        return re.compile(rb'\n(?:[ \t%b]|"")*+(?=\n)' % re.escape(self.separator.encode()))
 
     @cached_property
     def _start(self) -> int:
@@ -134,10 +163,6 @@ class _Body:
         """The separators, quotes and line ends alone."""
         others = bytes(set(range(256)) - set(f'{self.separator}"\n'.encode()))
         return self.data.translate(None, others)
-
-    @property
-    def _line_count(self) -> int:
-        return self._marks.count(b"\n")
 
     def _split_regular(self, positions: Sequence[int]) -> pl.DataFrame | None:
         """None unless all rows are equally wide. Polars pads short rows and may cut long ones."""
@@ -150,7 +175,7 @@ class _Body:
             marks = re.sub(rb'"[^"]*"', b"", marks)
         row = marks[: marks.find(b"\n") + 1]
         height = marks.count(b"\n")
-        if len(row) - len(self.names) not in (0, 1) or marks != row * height:
+        if len(row) < self.width or marks != row * height:
             return None
         beyond = [str(at) for at in range(len(self.names), len(row))]
         wanted = list(map(str, positions))
@@ -161,14 +186,17 @@ class _Body:
             separator=self.separator,
             schema=dict.fromkeys(map(str, range(len(row))), pl.String),
         )
-        # Polars checks its own splitting only when it reads every column.
-        frame = (rows if quotes_hide_marks else rows.select(*wanted, *beyond)).collect()
+        try:
+            # Polars checks its own splitting only when it reads every column.
+            frame = (rows if quotes_hide_marks else rows.select(*wanted, *beyond)).collect()
+        except pl.exceptions.PolarsError:
+            return None
         if frame.height != height or any(frame[name].count() for name in beyond):
             return None
-        return None if _has_blank_row(frame := frame.select(wanted)) else frame
+        return frame.select(wanted)
 
     def _checked_rows(self) -> Iterator[Row]:
-        stream, width = io.BytesIO(self.data), len(self.names)
+        stream = io.BytesIO(self.data)
         stream.seek(self._start)
         # Spaces after a closing quote are harmless, but strict parsing would refuse them.
         padding = re.compile(rb'" +(?=%b|\n)' % re.escape(self.separator.encode()))
@@ -177,7 +205,7 @@ class _Body:
         try:
             for line, cells in _rows(lines, self.separator, strict=True):
                 number = self.header_line + line
-                if len(cells) != width and (len(cells) < width or any(cells[width:])):
+                if len(cells) < self.width or any(cells[len(self.names) :]):
                     raise self._ragged(number, cells)
                 yield Row(number, cells)
         except csv.Error:
@@ -187,16 +215,15 @@ class _Body:
             ) from None
 
     def _ragged(self, number: int, cells: Sequence[str]) -> InputError:
-        width = len(self.names)
-        detail = (
-            f"it ends with {quoted(cells[-1])}, before column {self.names[len(cells)]!r}"
-            if len(cells) < width
-            else f"{quoted(next(filter(None, cells[width:])))} is past column {self.names[-1]!r}"
-        )
+        if surplus := next(filter(None, cells[len(self.names) :]), None):
+            detail = f"{quoted(surplus)} is past column {self.names[-1]!r}"
+        else:
+            lacking = self.names[min(len(cells), len(self.names) - 1)]
+            detail = f"it ends with {quoted(cells[-1])}, leaving no cell for column {lacking!r}"
         return InputError(
-            f"{self.source}, row {number} is ragged, with {len(cells)} cells for {width} columns: "
-            f"{detail}. Mend or delete it; a cell with {self.separator!r} in it "
-            "needs quotes."
+            f"{self.source}, row {number} is ragged, with {len(cells)} cells for {self.width} "
+            f"columns: {detail}. Mend or delete it; a cell with {self.separator!r} in it needs "
+            "quotes."
         )
 
 

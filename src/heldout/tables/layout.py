@@ -10,10 +10,10 @@ from heldout.tables.column import MISSING_WORDS, Notation, quoted
 from heldout.tables.table import name_key
 
 HEAD_ROWS = 200
+FOOT_ROWS = 3
 _NUMBER = re.compile(r"[+-]?[.,]?\d[\d.,]*(e[+-]?\d+)? ?%?", re.IGNORECASE)
-_TOTALS = re.compile(
-    r"((grand |sub)?totals?|sum|mean|average|gesamt|summe)\b.{0,20}", re.IGNORECASE
-)
+_TOTAL = re.compile(r"((grand |sub)?totals?|sum|gesamt|summe):?", re.IGNORECASE)
+_SUMMARY = re.compile(rf"({_TOTAL.pattern}|mean|average)\b.{{0,20}}|(over)?all", re.IGNORECASE)
 
 
 class Row(NamedTuple):
@@ -52,6 +52,16 @@ def header_position(rows: Sequence[Row], wanted: str | None) -> int:
     return next(wider, named) if is_note or filled[named] < width - 1 else named
 
 
+def without_margin(header: Sequence[str], body: Sequence[Row]) -> Sequence[str]:
+    """The header up to its last column that has a name, or a value in most rows."""
+    width = len(header)
+    while width > 1 and not header[width - 1]:
+        if 2 * sum(any(row.cells[width - 1 : width]) for row in body) > len(body):
+            break
+        width -= 1
+    return header[:width]
+
+
 def check_no_units_row(
     names: Sequence[str], body: Sequence[Row], source: str, notation: Notation
 ) -> None:
@@ -69,16 +79,31 @@ def check_no_units_row(
             )
 
 
-def check_no_totals_row(
-    names: Sequence[str], last: Row, source: str, count_in_column: Callable[[int, str], int]
+def check_outer_rows(
+    names: Sequence[str],
+    outer: Sequence[Row],
+    source: str,
+    wanted: str | None,
+    count_in_column: Callable[[int, str], int],
 ) -> None:
-    """Refuse a last row that begins with a word like Total, which no other row has there."""
-    position, cell = next((at, cell) for at, cell in enumerate(last.cells) if cell)
-    if position < len(names) and _TOTALS.fullmatch(cell) and count_in_column(position, cell) == 1:
-        raise InputError(
-            f"{source}, row {last.number}, column {names[position]!r} holds {quoted(cell)}, like "
-            "a row of totals. Delete that row, or move it up if it is a real observation."
-        )
+    """Refuse totals in the first or the last rows, and a note there that would pass for a label."""
+    for row in outer:
+        filled = [(at, cell) for at, cell in enumerate(row.cells[: len(names)]) if cell]
+        for position, cell in filled:
+            # Elsewhere "average" or "total hip" is likelier a category.
+            opens_last = row is outer[-1] and position == filled[0][0]
+            is_total = (_SUMMARY if opens_last else _TOTAL).fullmatch(cell)
+            is_note = (
+                len(filled) == 1 < len(names)
+                and " " in cell
+                and name_key(names[position]) == name_key(wanted or "")
+            )
+            if (is_total or is_note) and count_in_column(position, cell) == 1:
+                raise InputError(
+                    f"{source}, row {row.number}, column {names[position]!r} holds {quoted(cell)}, "
+                    f"like {'a row of totals' if is_total else 'a note'}. Delete that row, or move "
+                    "it to the middle of the table if it is a real observation."
+                )
 
 
 def usual_decimal(body: Iterable[Row], otherwise: str | None) -> str | None:

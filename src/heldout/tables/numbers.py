@@ -11,6 +11,11 @@ from heldout.vectors import Floats
 
 _MARKS = {"point": (".", ","), "comma": (",", ".")}  # the decimal mark, and the one for thousands
 _ONE_GROUP = r"^[+-]?[1-9]\d{0,2}[.,]\d{3}$"  # 1,234: a thousand and more, or one and a bit
+# <0.5, (1.25), 1.25-, 12.5* or 70 kg: a quantity still, though not one that can be read safely.
+_ADORNED = (
+    r"""^([<>≤≥~≈]=? ?|="|'|\(?\p{Sc}? ?)-?\d[\d.,]*"""
+    r"""([)*+"'-]|\p{Sc}|( |\.\d+)[^\d\s]{1,8})?$"""
+)
 _FEW_VALUES = 10
 _STRAY_SHARE = 0.2
 
@@ -34,10 +39,24 @@ def numbers_unless_words(column: Column, remedy: str) -> Floats | None:
     words = text.filter(values.is_null()).drop_nulls()
     are_common = len(words) > 0 and len(words) >= _STRAY_SHARE * text.count()
     # Levels such as 2, 4 and "more", or codes of which some happen to be all digits.
-    if are_common and not words.n_unique() <= _FEW_VALUES < values.drop_nulls().n_unique():
+    if are_common and not _are_measurements(values.drop_nulls(), words):
         return None
     _refuse_words(column, text, values, f" {remedy}")
     return values.to_numpy()
+
+
+def _are_measurements(values: pl.Series, words: pl.Series) -> bool:
+    """Whether a column has too many different numbers, however adorned, to be categories."""
+    is_adorned = words.str.contains(_ADORNED)
+    adorned, others = words.filter(is_adorned), words.filter(~is_adorned)
+    distinct = values.n_unique()
+    fractions = values.filter(values != values.floor()).n_unique()
+    # Diagnosis codes such as 250.1 and V57 have digits, which remarks such as "lost" lack.
+    if fractions > max(others.n_unique(), 2) and not others.str.contains(r"\d").any():
+        return True
+    varied = distinct > _FEW_VALUES or distinct + adorned.n_unique() > 2 * _FEW_VALUES
+    seldom_repeat = distinct > max(0.75 * len(values), len(words), 3)
+    return (varied or seldom_repeat) and others.n_unique() <= _FEW_VALUES
 
 
 def _has_words_alone(column: Column) -> bool:

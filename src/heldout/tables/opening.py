@@ -5,12 +5,9 @@ import io
 import os
 import re
 import sys
-import zlib
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
-
-import polars as pl
 
 from heldout.errors import InputError
 from heldout.tables import limits
@@ -20,7 +17,7 @@ from heldout.tables.delimited import open_delimited
 from heldout.tables.frames import open_frame
 from heldout.tables.jsonlines import open_json_lines
 from heldout.tables.parquet import has_parquet_mark, is_parquet, open_parquet
-from heldout.tables.table import Table, unreadable
+from heldout.tables.table import READ_ERRORS, Table, unreadable
 
 _WORKBOOK_MARKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 _JSON = re.compile(rb'\s*(\[\s*)?\{\s*"')
@@ -35,26 +32,34 @@ def open_table(
     `wanted` is a column that the caller expects. It helps to tell the header from notes above it.
     """
     if hasattr(type(data), "read"):
-        content = data.read()
-        if isinstance(content, str):
-            content, notation = content.encode(), replace(notation, encoding=None)
-        return _open_bytes(_unpacked(content, name), name, notation, wanted)
-    if not isinstance(data, str | os.PathLike):
+        source = name
+    elif isinstance(data, str | os.PathLike):
+        source = "standard input" if str(data) == "-" else Path(data).name or str(data)
+    else:
         return open_frame(data, name, notation)
-    path = Path(data).expanduser()
-    piped = str(data) == "-"
-    source = "standard input" if piped else path.name or str(path)
     try:
-        if not piped and (path.is_dir() or (path.is_file() and is_parquet(path))):
-            return open_parquet(path, source, notation)
-        content = sys.stdin.buffer.read() if piped else path.read_bytes()
-        return _open_bytes(_unpacked(content, source), source, notation, wanted)
+        return _open_file(data, source, notation, wanted)
     except FileNotFoundError:
         raise InputError(f"There is no such file as {str(data)!r}. Check the path.") from None
     except PermissionError:
         raise InputError(f"You lack the permission to read {str(data)!r}.") from None
-    except (OSError, EOFError, zlib.error, pl.exceptions.PolarsError) as error:
+    except READ_ERRORS as error:
         raise unreadable(source, error) from None
+
+
+def _open_file(file: Any, source: str, notation: Notation, wanted: str | None) -> Table:
+    if hasattr(type(file), "read"):
+        content = file.read()
+    elif str(file) == "-":
+        content = sys.stdin.buffer.read()
+    else:
+        path = Path(file).expanduser()
+        if path.is_dir() or (path.is_file() and is_parquet(path)):
+            return open_parquet(path, source, notation)
+        content = path.read_bytes()
+    if isinstance(content, str):
+        content, notation = content.encode(), replace(notation, encoding=None)
+    return _open_bytes(_unpacked(content, source), source, notation, wanted)
 
 
 def _open_bytes(content: bytes, source: str, notation: Notation, wanted: str | None) -> Table:

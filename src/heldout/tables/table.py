@@ -2,11 +2,13 @@
 
 import re
 import unicodedata
-from collections import Counter
+import zlib
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from difflib import get_close_matches
 from functools import cached_property
+from itertools import product
 from typing import Any, TypeAlias
 
 import polars as pl
@@ -18,6 +20,13 @@ from heldout.tables.column import Column, Locator, Notation, listing, quoted
 # Reads the columns at some positions.
 Loader: TypeAlias = Callable[[Sequence[int]], tuple[Sequence[pl.Series], Locator]]
 
+READ_ERRORS = (
+    pl.exceptions.PolarsError,
+    pl.exceptions.PanicException,
+    OSError,
+    EOFError,
+    zlib.error,
+)
 ROW_NAMES = "(row names)"
 _SAVED_INDEX = re.compile(r"\(row names\)|Unnamed: 0(\.\d+)?|__index_level_\d+__|\.\.\.1")
 
@@ -47,10 +56,17 @@ class Table:
         name = tidy_name(asked)
         if name in self.positions:
             return name
-        for fold in (str.casefold, name_key):
-            if found := [other for other in self.names if fold(other) == fold(name)]:
+        for fold in _FOLDS:
+            if found := self._spellings.get((fold, fold(name))):
                 return found[0] if len(found) == 1 else None
         return None
+
+    @cached_property
+    def _spellings(self) -> dict[tuple[Callable[[str], str], str], list[str]]:
+        spellings = defaultdict(list)
+        for fold, name in product(_FOLDS, self.names):
+            spellings[fold, fold(name)].append(name)
+        return spellings
 
     def find(self, asked: object, option: str) -> str:
         """As `match`, but a name that fits no column is an error."""
@@ -70,7 +86,7 @@ class Table:
             return {}
         try:
             series, locate = self.load(positions)
-        except (pl.exceptions.PolarsError, pl.exceptions.PanicException, OSError) as error:
+        except READ_ERRORS as error:
             raise unreadable(self.source, error) from None
         if not len(series[0]):
             raise InputError(f"{self.source} has column names but no rows. Check its export.")
@@ -87,8 +103,11 @@ def tidy_name(name: object) -> str:
 
 
 def name_key(name: str) -> str:
-    """What `Chest Pain` and `chest_pain` share."""
-    return re.sub(r"[\s_-]+", " ", tidy_name(name).casefold())
+    """What `Chest Pain` and `chest_pain` share. NumPy starts its header with `# `."""
+    return re.sub(r"[\s_-]+", " ", tidy_name(name).casefold().removeprefix("# "))
+
+
+_FOLDS: tuple[Callable[[str], str], ...] = (str.casefold, name_key)  # the stricter first
 
 
 def column_names(header: Sequence[object], place: str) -> tuple[str, ...]:

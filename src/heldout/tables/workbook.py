@@ -16,25 +16,27 @@ from heldout.tables.layout import Row
 from heldout.tables.table import Table, column_names, name_key, unreadable
 
 _LAST_CELL = re.compile(rb'<dimension ref="[A-Z]+\d+:([A-Z]+)(\d+)"')
+_ERROR_TYPE = re.compile(rb' t="e"(?=[^<>]*>)')
 
 
 def open_workbook(data: bytes, source: str, notation: Notation, wanted: str | None) -> Table:
     try:
-        _check_size(data, source)
-        book = fastexcel.read_excel(data)
+        book = fastexcel.read_excel(_checked(data, source) if data.startswith(b"PK") else data)
         cells = _chosen_sheet(book, source, notation.sheet, wanted)
-    except (fastexcel.FastExcelError, zipfile.BadZipFile) as error:
+    except (fastexcel.FastExcelError, zipfile.BadZipFile, RuntimeError) as error:
         raise unreadable(source, error) from None
     head = _rows(cells.head(layout.HEAD_ROWS))
     start = layout.header_position(head, wanted)
     header, *rows = head[start:]
-    names = column_names(header.cells, f"{source}, row {header.number},")
+    place = f"{source}, row {header.number},"
+    names = column_names(layout.without_margin(header.cells, rows), place)
     body = cells.slice(start + 1)
     numbers, *texts = body.get_columns()
     if rows:
         layout.check_no_units_row(names, rows, source, notation)
-        layout.check_no_totals_row(
-            names, _rows(body.tail(1))[0], source, lambda at, cell: int((texts[at] == cell).sum())
+        outer = [rows[0], *_rows(body.tail(layout.FOOT_ROWS))]
+        layout.check_outer_rows(
+            names, outer, source, wanted, lambda at, cell: int((texts[at] == cell).sum())
         )
 
     def load(positions: Sequence[int]) -> tuple[Sequence[pl.Series], Locator]:
@@ -45,20 +47,29 @@ def open_workbook(data: bytes, source: str, notation: Notation, wanted: str | No
     return Table(source, names, load, notation, usual_decimal=decimal)
 
 
-def _check_size(data: bytes, source: str) -> None:
-    if not data.startswith(b"PK"):
-        return
+def _checked(data: bytes, source: str) -> bytes:
+    """A zipped workbook within the limits, with each formula error retyped as its own text.
+
+    fastexcel would read #DIV/0! as an empty cell.
+    """
     with zipfile.ZipFile(io.BytesIO(data)) as archive:
-        members = archive.infolist()
-        limits.check_unpacked(sum(member.file_size for member in members), len(data), source)
-        for member in members:
-            if member.filename.startswith("xl/worksheets/"):
-                with archive.open(member) as part:
-                    corner = _LAST_CELL.search(part.read(4096))
+        limits.check_unpacked(sum(part.file_size for part in archive.infolist()), len(data), source)
+        retyped = {}
+        for name in archive.namelist():
+            if name.startswith("xl/worksheets/") and name.endswith(".xml"):
+                sheet = archive.read(name)
                 # One cell in a far corner makes the reader allocate the whole rectangle.
-                if corner:
+                if corner := _LAST_CELL.search(sheet, 0, 4096):
                     columns = reduce(lambda sum_, letter: 26 * sum_ + letter - 64, corner[1], 0)
                     limits.check_cells(int(corner[2]), columns, source, limits.WORKBOOK_CELLS)
+                if b' t="e"' in sheet:
+                    retyped[name] = _ERROR_TYPE.sub(b' t="str"', sheet)
+        if not retyped:
+            return data
+        with zipfile.ZipFile(copy := io.BytesIO(), "w") as mended:
+            for name in archive.namelist():
+                mended.writestr(name, retyped.get(name) or archive.read(name))
+        return copy.getvalue()
 
 
 def _chosen_sheet(
