@@ -100,3 +100,10 @@ def test_the_notebook_view_is_a_fragment_with_no_script(awkward):
     assert "ranks first" in view
     assert "&lt;/script&gt;" in view
     assert not re.search("<(script|html|b id)", view)
+
+
+@pytest.mark.parametrize("suffix", [".html", ".json", ".csv", ".md", ".tex"])
+def test_a_lone_model_is_named(suffix, tmp_path):
+    run = heldout.score(truth=[0, 1, 0, 1], scores={"nomogram": [0.2, 0.9, 0.6, 0.4]})
+    run.save(path := tmp_path / f"report{suffix}")
+    assert "nomogram" in path.read_text(encoding="utf-8")

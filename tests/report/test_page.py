@@ -34,7 +34,7 @@ def opened(browser, tmp_path_factory):
         page = browser.new_page(viewport={"width": width, "height": 900}, offline=True)
         events = []
         page.on("console", lambda message: events.append(message.text))
-        page.on("pageerror", events.append)
+        page.on("pageerror", lambda error: events.append(error.message))
         page.on("request", lambda request: events.append(request.url))
         page.goto(files[run].as_uri())
         yield page

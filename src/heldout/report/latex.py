@@ -43,7 +43,8 @@ def document(results: Results) -> str:
     if pairs := lookup.ranking_differences(results):
         grids.append(comparison.differences(results, pairs))
     grids = [grid for grid in (*grids, *outline.details(results)) if grid.rows]
-    facts = "; ".join(wording.header(results))
+    lone = [f"model: {card.model}" for card in results.models if len(results.models) == 1]
+    facts = "; ".join([*lone, *wording.header(results)])
     grids[:1] = [replace(first, notes=[facts, *first.notes]) for first in grids[:1]]
     tables = (table for grid in grids for table in _tables(grid))
     return "\n\n".join([r"% Needs \usepackage{booktabs,graphicx}", *tables]) + "\n"

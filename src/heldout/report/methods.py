@@ -33,7 +33,7 @@ def _data(results: Results) -> Iterable[str]:
 
 
 def _design(results: Results) -> Iterable[str]:
-    models = [card.model for card in results.models if not card.error]
+    models = [wording.in_prose(card.model) for card in results.models if not card.error]
     if results.scheme:
         same = ", with the same splits for every model" * (len(models) > 1)
         yield f"Performance of {listed(models)} was estimated by {results.scheme}{same}."

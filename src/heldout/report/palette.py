@@ -12,10 +12,10 @@ GUIDE = "#8b95a3"
 GRID = "#e8ebef"
 DEEPEST_SHADE = 0.55  # of a heat map's colour, so that dark text stays legible on it
 
-# Okabe and Ito's colours without the yellow, then three of Paul Tol's muted ones.
+# Okabe and Ito's colours without the yellow, then three of Paul Tol's muted ones and black.
 _MODEL_COLOURS = (
     *("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9"),
-    *("#332288", "#882255", "#999933"),
+    *("#332288", "#882255", "#999933", "#000000"),
 )
 # Paul Tol's muted colours, so that a class is not taken for one of the leading models.
 _CLASS_COLOURS = ("#332288", "#cc6677", "#44aa99", "#999933", "#882255", "#88ccee", "#117733")

@@ -8,6 +8,7 @@ from heldout.report.text import listed, sentence
 from heldout.results import ConfusionTable, Difference, Estimate, ModelCard, Requirement, Results
 
 _NAMELESS_TARGETS = {"", "truth", "y", "y_true", "target", "label", "class", "obs", "condition"}
+_NAMELESS_MODELS = {BASELINE, "model", "test"}
 
 
 def title(results: Results) -> str:
@@ -70,7 +71,8 @@ def verdict(results: Results) -> list[str]:
         return [f"No model can be ranked, because {metric} is undefined for every one."]
     first = ranking[0]
     if len(ranking) == 1:
-        return [f"{first} has {_score(results, first)}.", *_in_plain_terms(results, first)]
+        subject = f"The {first}" if first in _NAMELESS_MODELS else first
+        return [f"{subject} has {_score(results, first)}.", *_in_plain_terms(results, first)]
     place = "shares first place" if _is_tied(results) else "ranks first"
     if not _was_tested(results):
         untested = "The differences were not tested, so this order may be chance."
@@ -80,7 +82,7 @@ def verdict(results: Results) -> list[str]:
     rows = " on the validation rows" if results.validation else ""
     sentences = [f"{first} {place}{rows}, with {_score(results, first)}."]
     if results.verdict.beats:
-        sentences.append(f"It beats {listed(map(_name, results.verdict.beats))}.")
+        sentences.append(f"It beats {listed(map(in_prose, results.verdict.beats))}.")
     return sentences + _undecided(results, first) + _smallest(results) + _expected(results, first)
 
 
@@ -103,8 +105,8 @@ def _was_tested(results: Results) -> bool:
     return tested or bool(results.verdict.beats)
 
 
-def _name(model: str) -> str:
-    return "the baseline" if model == BASELINE else model
+def in_prose(model: str) -> str:
+    return f"the {model}" if model in _NAMELESS_MODELS else model
 
 
 def _quoted(results: Results, estimate: Estimate, *, remark: str = "") -> str:
@@ -150,8 +152,8 @@ def _undecided(results: Results, first: str) -> list[str]:
     gaps = lookup.differences_from(results, first)
     ranged = [gaps[r] for r in rivals if r in gaps and digits.has_interval(gaps[r])]
     return [
-        f"{who} cannot be told apart with this data: against {listed(map(_name, rivals))}, "
-        f"{_name(first)} could still be {_hidden(results, ranged) or 'better or worse'}."
+        f"{who} cannot be told apart with this data: against {listed(map(in_prose, rivals))}, "
+        f"{in_prose(first)} could still be {_hidden(results, ranged) or 'better or worse'}."
     ]
 
 

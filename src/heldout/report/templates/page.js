@@ -61,6 +61,14 @@ function connectExplanations() {
   addEventListener("keydown", (event) => event.key === "Escape" && hide());
 }
 
+// A browser would break the command's lines inside an option, after one of its hyphens.
+function keepOptionsWhole() {
+  const command = document.querySelector(".command code");
+  const whole = (textContent) => Object.assign(document.createElement("span"), { textContent });
+  const parts = command?.textContent.split(/( --[a-z-]+)/) ?? [];
+  command?.replaceChildren(...parts.flatMap((part, at) => (at % 2 ? [" ", whole(part.trim())] : part)));
+}
+
 // Paper cannot be unfolded.
 function unfoldForPrint() {
   let folded = [];
@@ -75,4 +83,5 @@ function unfoldForPrint() {
 
 connectSlider();
 connectExplanations();
+keepOptionsWhole();
 unfoldForPrint();
