@@ -28,6 +28,10 @@ def as_positive(codes: Array, positive: int | None) -> Array:
     return np.equal(codes, positive).view(np.int8)
 
 
+def _with_effective_size(mass: Floats, squared_mass: Floats) -> tuple[Floats, Floats]:
+    return np.where(squared_mass > 0, mass**2 / squared_mass, 0.0), mass
+
+
 @dataclass(frozen=True, eq=False)
 class Layout:
     """Entries sorted by segment and then by split. Without `--by` all are one segment."""
@@ -63,10 +67,7 @@ class Layout:
         folds = repeats = segments
         if split is not None:
             repeat = np.asarray(predictions.design.repeat)[split]
-            folds, repeats = (
-                Pools(np.union1d(Pools.runs(key).bounds, segments.bounds))
-                for key in (split, repeat)
-            )
+            folds, repeats = Pools.runs(split, segments), Pools.runs(repeat, segments)
         weight, drawn = pick(rows.weight, row), pick(entries.copies, order)
         if drawn is not None:
             weight = drawn * (1.0 if weight is None else weight)
@@ -87,6 +88,11 @@ class Layout:
 
     def pools(self, pooling: str) -> Pools:
         return {"split": self.folds, "repeat": self.repeats, "whole": self.segments}[pooling]
+
+    @cached_property
+    def segments_of(self) -> dict[str, Pools]:
+        """The segments as runs of each pooling's pools."""
+        return {key: self.pools(key).within(self.segments) for key in ("split", "repeat", "whole")}
 
     def sample(self, prediction: Array, pooling: str = "whole") -> Sample:
         return Sample(
@@ -113,7 +119,7 @@ class Layout:
 
     @cached_property
     def repeat_counts(self) -> Ints:
-        return self.repeats.within(self.segments).sizes
+        return self.segments_of["repeat"].sizes
 
     @property
     def class_cell(self) -> Ints:
@@ -151,13 +157,20 @@ class Layout:
 
     def classes_seen(self, code: int | None) -> tuple[Floats, Floats]:
         """Kish's effective size, and the mass, of each class or of the rest and one class."""
-        mass, squared = self.class_mass, self._class_squared_mass
-        if code is not None:
-            mass, squared = (
-                np.stack([each.sum(1) - each[:, code], each[:, code]], 1)
-                for each in (mass, squared)
-            )
-        return np.where(squared > 0, mass**2 / squared, 0.0), mass
+        if code is None:
+            return self._seen
+        sizes, mass = self._seen_against_rest
+        return sizes[code], mass[code]
+
+    @cached_property
+    def _seen(self) -> tuple[Floats, Floats]:
+        return _with_effective_size(self.class_mass, self._class_squared_mass)
+
+    @cached_property
+    def _seen_against_rest(self) -> tuple[Floats, Floats]:
+        """As `[class, segment, the rest or that class]`."""
+        sums = (self.class_mass.T, self._class_squared_mass.T)
+        return _with_effective_size(*(np.stack([each.sum(0) - each, each], -1) for each in sums))
 
     @cached_property
     def structure(self) -> Structure:
@@ -169,7 +182,7 @@ class Layout:
         stride = int(self.group.max()) + 1
         keys, of_entry = np.unique(self.group + self.repeats.offsets(stride), return_inverse=True)
         repeats = Pools.runs(keys // stride)
-        segments = Pools(repeats.bounds[self.repeats.within(self.segments).bounds])
+        segments = Pools(repeats.bounds[self.segments_of["repeat"].bounds])
         rows, mass = np.bincount(of_entry), np.bincount(of_entry, self.weight)
         share = mass / repeats.spread(repeats.sum(mass))
         # Each row's own value already allows for the row's leaving, so only the rest is added.
@@ -188,5 +201,5 @@ class Layout:
         if design.kind == "bootstrap":
             trained = tested * (np.e - 1)  # distinct rows, for a sample leaves out 1/e of them
         share = 1.0 if splits > repeats else tested / (tested + trained)
-        folds = self.folds.within(self.segments)
+        folds = self.segments_of["split"]
         return Resampling(folds, tested / trained, share, design.kind == "loo")

@@ -95,7 +95,7 @@ def _remarks(measure: Measure, panel: Panel) -> list[list[str]]:
                 "a smaller probability, so the value reflects the clipping."
             )
     if layout.design is not None and not metric.average:
-        pools = layout.pools(metric.pooling).within(layout.segments)
+        pools = panel.segments_of(metric)
         skipped = pools.sum(np.isnan(panel.by_pool(measure.model, metric, measure.code)))
         for segment in np.flatnonzero(skipped):
             remarks[segment].append(

@@ -9,7 +9,7 @@ import numpy as np
 from heldout.analysis.decisions import Said
 from heldout.analysis.layout import Layout
 from heldout.inference.spread import Evidence
-from heldout.metrics.metric import Metric
+from heldout.metrics.metric import Metric, Needs
 from heldout.metrics.registry import class_shares, per_class, weighted_sum
 from heldout.tallies.pools import Pools
 from heldout.tallies.sample import Influence, Ledger
@@ -28,6 +28,10 @@ class Panel:
             said if layout.order is None else {m: _sorted(s, layout) for m, s in said.items()}
         )
         self._ledgers: dict[tuple[object, ...], Ledger] = {}
+        # Small answers that every class, average and note asks for again.
+        self._by_pool: dict[tuple[object, ...], Floats] = {}
+        self._values: dict[tuple[object, ...], Floats] = {}
+        self._constant: dict[tuple[str, str], bool] = {}
 
     def models(self, metric: Metric) -> list[str]:
         return [model for model, said in self.said.items() if metric.needs in said]
@@ -60,7 +64,7 @@ class Panel:
 
     def refusal(self, model: str, metric: Metric) -> str | None:
         """Why the splits cannot estimate a metric without bias, if they cannot."""
-        design, folds = self.layout.design, self.layout.folds
+        design = self.layout.design
         if design is None or not (metric.pooling == "split" or metric.needs_variety):
             return None
         few_rows = len(self.layout.truth) < _ROWS_OF_A_SITE * len(design.repeat)
@@ -69,22 +73,34 @@ class Panel:
                 "it needs independent rows from one fit, and pooling the fits of leave-one-out "
                 "biases it; use k-fold cross-validation"
             )
-        if metric.needs_variety:
-            said = self.said[model][metric.needs]
-            if (said == np.repeat(said[folds.starts], folds.sizes, axis=0)).all():
-                return "each fit gives all rows the same prediction"
+        if metric.needs_variety and self._is_constant(model, metric.needs):
+            return "each fit gives all rows the same prediction"
         return None
+
+    def _is_constant(self, model: str, needs: Needs) -> bool:
+        if (model, needs) not in self._constant:
+            said, folds = self.said[model][needs], self.layout.folds
+            firsts = np.repeat(said[folds.starts], folds.sizes, axis=0)
+            self._constant[model, needs] = bool((said == firsts).all())
+        return self._constant[model, needs]
 
     def by_pool(self, model: str, metric: Metric, code: int | None) -> Floats:
         if self.refusal(model, metric):
             return np.full(len(self.layout.pools(metric.pooling)), np.nan)
-        values = metric.formula(self.ledger(model, metric, code).tally())
-        return np.asarray(values, dtype=np.float64).reshape(-1)
+        key = (model, code, *_identity(metric))
+        if key not in self._by_pool:
+            values = metric.formula(self.ledger(model, metric, code).tally())
+            self._by_pool[key] = np.asarray(values, dtype=np.float64).reshape(-1)
+        return self._by_pool[key]
 
     def value(self, model: str, metric: Metric, code: int | None = None) -> Floats:
         if metric.average:
             return weighted_sum(*self.class_values(model, metric))
-        return _mean(self.by_pool(model, metric, code), self.segments_of(metric))[0]
+        key = (model, code, *_identity(metric))
+        if key not in self._values:
+            by_pool = self.by_pool(model, metric, code)
+            self._values[key] = _mean(by_pool, self.segments_of(metric))[0]
+        return self._values[key]
 
     def class_values(self, model: str, metric: Metric) -> tuple[Floats, Floats]:
         """An averaged metric's values and their weights, as `[class, segment]`."""
@@ -93,7 +109,7 @@ class Panel:
         return values, class_shares(values, self.layout.class_mass.T, metric.average)
 
     def segments_of(self, metric: Metric) -> Pools:
-        return self.layout.pools(metric.pooling).within(self.layout.segments)
+        return self.layout.segments_of[metric.pooling]
 
     def evidence(self, model: str, metric: Metric, code: int | None, paired: bool) -> Evidence:
         layout, segments = self.layout, self.segments_of(metric)
@@ -130,13 +146,18 @@ class Panel:
         for share, part in zip(shares, parts, strict=True):
             influence += part.influence.values * layout.segments.spread(share)
             if part.fold_effects is not None:
-                effects += part.fold_effects * layout.folds.within(layout.segments).spread(share)
+                effects += part.fold_effects * layout.segments_of["split"].spread(share)
         averaged = replace(parts[0].influence, values=influence)
         return Evidence(value, averaged, effects if layout.design else None)
 
 
 def class_codes(metric: Metric, classes: int) -> Sequence[int | None]:
     return range(classes) if metric.two_class and classes > 2 and not metric.average else [None]
+
+
+def _identity(metric: Metric) -> tuple[object, ...]:
+    """All that decides a metric's values. Its name holds its settings."""
+    return metric.name, metric.pooling, metric.prevalence
 
 
 def _mean(by_pool: Floats, segments: Pools) -> tuple[Floats, Bools]:

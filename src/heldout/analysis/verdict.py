@@ -87,7 +87,7 @@ def expected_of_first(measures: Sequence[Measure], layout: Layout, seed: int) ->
         effects = [np.bincount(unit, values) for values in effects]
     elif layout.copies is not None:
         effects = [values * np.sqrt(layout.copies) for values in effects]
-    covariance = np.array([[one @ other for other in effects] for one in effects])
+    covariance = np.array([[np.einsum("i,i", a, b) for b in effects] for a in effects])
     # Entries show how the models err together; how much they err is the intervals' matter.
     scale = np.sqrt([each.basis.spread.variance[0] for each in rivals] / covariance.diagonal())
     covariance *= np.nan_to_num(np.outer(scale, scale), posinf=0)

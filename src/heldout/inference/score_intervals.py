@@ -4,7 +4,8 @@ import numpy as np
 
 from heldout.vectors import Floats
 
-_BISECTIONS = 48
+# Bisection with many cuts at once: as precise as 48 halvings, in far fewer NumPy calls.
+_PARTS, _ROUNDS = 16, 12
 
 
 def wilson(share: Floats, rows: Floats, z: Floats | float) -> tuple[Floats, Floats]:
@@ -24,9 +25,10 @@ def newcombe(
     scale = z * z / (positives * negatives)
     inside = np.array([auc, auc])
     gap = np.array([0 - auc, 1 - auc])
-    for _ in range(_BISECTIONS):
-        gap /= 2
-        t = inside + gap
+    cuts = np.arange(1, _PARTS).reshape(-1, *[1] * gap.ndim)
+    for _ in range(_ROUNDS):
+        gap /= _PARTS
+        t = inside + cuts * gap
         variance = t * (1 - t) * (1 + others * ((1 - t) / (2 - t) + t / (1 + t)))
-        inside = np.where((auc - t) ** 2 <= scale * variance, t, inside)
+        inside = inside + gap * ((auc - t) ** 2 <= scale * variance).sum(0)
     return inside[0], inside[1]

@@ -88,7 +88,9 @@ class Structure:
         one_set = np.where(independent > 0, squares * self.repeats, 0.0)
         excess = (fourths / squares**2 - 1 / units) * self.repeats
         units = units / self.repeats
-        df = np.fmax(np.fmin(2 / np.maximum(excess, 0), units - 1), np.clip(units - 1, 1, 2))
+        df = np.fmax(
+            np.fmin(2 / np.maximum(excess, 0), units - 1), np.minimum(np.maximum(units - 1, 1), 2)
+        )
 
         floor = self._floor(trained)
         corrected = self._corrected_variance(evidence)
@@ -127,16 +129,13 @@ class Structure:
         return variance
 
 
-def _power_sums(influence: Influence) -> Floats:
+def _power_sums(influence: Influence) -> tuple[Floats, Floats, Floats]:
     """The count of the values and the sums of their second and fourth powers."""
 
     def powers(block: Block) -> list[Array]:
-        values = influence.values[block.entries]
-        squares = values * values
+        squares = np.square(influence.values[block.entries])
         counted = block.weighted(squares, influence.copies)
-        count = (
-            np.ones(len(values)) if influence.copies is None else influence.copies[block.entries]
-        )
-        return [count, counted, counted * squares]
+        return [counted, counted * squares]
 
-    return influence.pools.totals(powers)
+    squares, fourths = influence.pools.totals(powers)
+    return influence.counts, squares, fourths

@@ -1,16 +1,19 @@
 """Counts of true against predicted classes."""
 
-from functools import cached_property
+import math
+from collections.abc import Iterator
+from functools import cached_property, lru_cache
 
 import numpy as np
 
 from heldout.compiled import lazy_kernel
-from heldout.tallies.pools import Block
-from heldout.tallies.sample import Formula, Ledger, leave_out
+from heldout.tallies.pools import Pools
+from heldout.tallies.sample import Formula, Influence, Ledger, jackknifed, leave_out
 from heldout.vectors import Array, Floats, Ints
 
 DEFAULT_THRESHOLD = 0.5
-_GRADIENT_ELEMENTS = 1 << 20
+_GRADIENT_ELEMENTS = 1 << 18
+_STEP = 1e-30  # imaginary, as a share of a table's total
 
 
 def at_or_above(scores: Floats, threshold: Floats | float) -> Array:
@@ -78,20 +81,26 @@ class Confusion:
     def gradient(self, formula: Formula) -> Floats:
         """The derivative by each cell of a batch of tables, exact by the complex-step method."""
         tables, _, classes = self.margins.shape
-        step = 1e-30 * self.total[:, None]
-        directions = np.eye(4 * classes, dtype=bool).reshape(-1, 4, classes)
-        chunk = max(1, _GRADIENT_ELEMENTS // self.margins.size)
-        slopes = np.empty((tables, 4 * classes))
-        for start in range(0, 4 * classes, chunk):
-            nudge = 1j * step[..., None, None] * directions[start : start + chunk]
-            nudged = Confusion(self.margins[:, None] + nudge)
-            slopes[:, start : start + chunk] = formula(nudged).imag / step
+        slopes = np.concatenate([formula(each).imag for each in self._nudged()], axis=1)
+        slopes /= _STEP * self.total[:, None]
         hits, missed, mistaken, apart = slopes.reshape(tables, 4, classes).swapaxes(0, 1)
         distance = class_distances(classes)
         errors = missed[:, :, None] + mistaken[:, None, :] + apart[:, distance]
-        return np.where(distance == 0, hits[:, :, None], errors)
+        by_cell: Floats = np.where(distance == 0, hits[:, :, None], errors)
+        return by_cell
+
+    def _nudged(self) -> Iterator["Confusion"]:
+        """The tables once for each of their margins' elements, with that one nudged."""
+        flat = self.margins.reshape(len(self.margins), 1, -1)
+        elements, chunk = flat.shape[-1], max(1, _GRADIENT_ELEMENTS // flat.size)
+        for start in range(0, elements, chunk):
+            moved = np.arange(start, min(start + chunk, elements))
+            nudged = flat.astype(complex).repeat(len(moved), axis=1)
+            nudged.imag[:, moved - start, moved] = _STEP * self.total[:, None]
+            yield Confusion(nudged.reshape(len(flat), len(moved), 4, -1))
 
 
+@lru_cache(2)
 def class_distances(classes: int) -> Ints:
     codes = np.arange(classes)
     distances: Ints = np.abs(codes[:, None] - codes)
@@ -123,15 +132,20 @@ class ConfusionLedger(Ledger):
 
     resamples = True
 
-    def _cell(self, block: Block) -> Ints:
-        sample = self.sample
-        truth = sample.truth[block.entries].astype(np.intp)
-        cell: Ints = truth * sample.classes + sample.prediction[block.entries]
+    @cached_property
+    def _cell(self) -> Ints:
+        """Each entry's place in the flat tables, in the smallest type that holds it."""
+        sample, pools = self.sample, self.sample.pools
+        cell = sample.truth.astype(np.min_scalar_type(len(pools) * sample.classes**2))
+        cell *= sample.classes
+        cell += sample.prediction.astype(cell.dtype)
+        cell += pools.spread(np.arange(len(pools), dtype=cell.dtype) * sample.classes**2)
         return cell
 
     def _table(self, mass: Floats | None) -> Floats:
-        classes = self.sample.classes
-        return self.sample.count(self._cell, classes**2, mass).reshape(-1, classes, classes)
+        shape = (len(self.sample.pools), self.sample.classes, self.sample.classes)
+        counts = np.bincount(self._cell, mass, math.prod(shape))
+        return counts.reshape(shape).astype(np.float64, copy=False)
 
     @cached_property
     def counts(self) -> Floats:
@@ -149,17 +163,22 @@ class ConfusionLedger(Ledger):
     def tally(self, draws: Array | None = None) -> Confusion:
         if draws is None:
             return self._confusion
-        pools = self.sample.pools
-        everything = Block(slice(None), slice(None), pools)
-        cell = self._cell(everything) + pools.offsets(self.sample.classes**2)
-        counts = count_draws(cell, self.counts.size, self.sample.mass, draws)
+        counts = count_draws(self._cell, self.counts.size, self.sample.mass, draws)
         return Confusion.of(counts.reshape(-1, *self.counts.shape))
 
     def changes(self, formula: Formula) -> Floats:
-        gradient = self._confusion.gradient(formula)
+        sample, gradient = self.sample, self._confusion.gradient(formula)
+        return sample.pools.collect(
+            lambda block: leave_out(sample, block, gradient.take(self._cell[block.entries]))
+        )
 
-        def change(block: Block) -> Floats:
-            cell = self._cell(block) + block.pools.offsets(self.sample.classes**2)
-            return leave_out(self.sample, block, gradient[block.span].take(cell))
-
-        return self.sample.pools.collect(change)
+    def influence(self, formula: Formula, paired: bool = True, by_class: bool = False) -> Influence:
+        """Without weights the entries of a cell are alike, so each cell is worked out once."""
+        sample = self.sample
+        if sample.weight is not None:
+            return super().influence(formula)
+        total = sample.pool_mass[:, None, None]
+        changes = self._confusion.gradient(formula) * (total / (total - 1))
+        cells = Pools(np.arange(len(changes) + 1) * sample.classes**2)
+        by_cell = jackknifed(Influence(changes.reshape(-1), cells, self.counts.reshape(-1)))
+        return Influence(by_cell.values.take(self._cell), sample.pools, sample.copies)

@@ -70,6 +70,15 @@ class Influence:
     pools: Pools
     copies: Array | None = None
 
+    @property
+    def counts(self) -> Floats:
+        """The observations of each pool."""
+        copies = self.copies
+        if copies is None:
+            return self.pools.sizes * 1.0
+        counts: Floats = self.pools.totals(lambda block: [copies[block.entries]])[0]
+        return counts
+
 
 class Ledger:
     """A sample filed once so that it can be tallied, reweighted and differentiated cheaply."""
@@ -109,7 +118,7 @@ def jackknifed(changes: Influence, scale: bool = True) -> Influence:
         part[~np.isfinite(part)] = 0.0
         return [block.weighted(part, copies)]
 
-    count = pools.sizes if copies is None else pools.totals(lambda b: [copies[b.entries]])[0]
+    count = changes.counts
     mean = pools.totals(finite)[0] / count
     factor = np.sqrt((count - 1) / count) if scale else np.ones(len(pools))
     for block in pools.blocks():
