@@ -1,5 +1,6 @@
 """Where tasks run: in this process until workers would pay for their start, or on a cluster."""
 
+import multiprocessing
 import os
 import pickle
 import time
@@ -15,6 +16,7 @@ from heldout.engine.fitting import Job, Results, Task, run_batch
 from heldout.engine.isolation import isolated
 
 _START_SECONDS = 2.0  # for a worker to start and import scikit-learn
+_WAKE_SECONDS = 0.2  # for workers that an earlier call left waiting
 _BATCH_SECONDS = 0.5  # long enough to hide the cost of sending, short enough to lose to Ctrl-C
 _SURELY_SLOW_CELLS = 2_000_000
 
@@ -39,7 +41,8 @@ def run_tasks(
         return
     workers = _worker_count(jobs)
     waiting = deque(tasks)
-    seconds_each = _run_here(job, waiting, receive, workers)
+    start_seconds = _WAKE_SECONDS if jobs and _are_waiting(workers) else _START_SECONDS
+    seconds_each = _run_here(job, waiting, receive, workers, start_seconds)
     if waiting:
         _run_on_workers(job, waiting, receive, workers, seconds_each)
 
@@ -51,8 +54,18 @@ def _worker_count(jobs: int | None) -> int:
     return max(1, cores + 1 + jobs) if jobs < 0 else min(jobs, max(cores, os.cpu_count() or 1))
 
 
+def _are_waiting(workers: int) -> bool:
+    """joblib keeps its workers for some minutes, and reuses them if their number is the same."""
+    children = multiprocessing.active_children()
+    return sum(child.name.startswith("LokyProcess") for child in children) == workers
+
+
 def _run_here(
-    job: Job, waiting: deque[Task], receive: Callable[[Results], None], workers: int
+    job: Job,
+    waiting: deque[Task],
+    receive: Callable[[Results], None],
+    workers: int,
+    start_seconds: float,
 ) -> float:
     """Take tasks until the rest are worth sending away, and return the time that one takes."""
     cells = job.table.numbers.size + job.table.size * len(job.table.categories)
@@ -70,7 +83,7 @@ def _run_here(
             known = len(durations) > 1 or durations[0] > 5 * _START_SECONDS
             each = min(durations[-3:])
             busy = max(1, min(workers, len(waiting) * len(results)))
-            if known and each * len(waiting) * (1 - 1 / busy) > _START_SECONDS:
+            if known and each * len(waiting) * (1 - 1 / busy) > start_seconds:
                 if _can_be_sent(job):
                     return each
                 workers = 1
