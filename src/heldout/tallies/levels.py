@@ -16,7 +16,6 @@ from heldout.vectors import Array, Floats, Ints
 _MANY_ENTRIES = 1 << 17  # from here on, threads and a hash table repay their setting up
 _WINDOW = 4
 _SLOT_BITS = 16
-_MOST_COUNTED_SCORES = 1 << 14
 _FREE = -1  # the bits of a NaN, which no score is
 _SCATTER = 0x5851F42D4C957F2D  # odd, and with no pattern that the bits of scores could share
 
@@ -43,7 +42,7 @@ def _by_counting(sample: Sample) -> Levels | None:
     """None if the scores take too many values, which shows within the first few thousand rows."""
     scores = sample.prediction
     bits, slots = scores.view(f"i{scores.itemsize}"), np.empty(len(scores), dtype=np.uint16)
-    keys = np.full((2, 1 << _SLOT_BITS), _FREE, dtype=bits.dtype)
+    keys = np.full((2, 4 << min(len(scores).bit_length(), _SLOT_BITS - 2)), _FREE, dtype=bits.dtype)
     counts = np.zeros((*keys.shape, 2), dtype=np.int32)
     truths, bit_halves, slot_halves = (np.array_split(v, 2) for v in (sample.truth, bits, slots))
     if not all(side_by_side(_count_scores, truths, bit_halves, keys, counts, slot_halves)):
@@ -63,8 +62,8 @@ def _by_counting(sample: Sample) -> Levels | None:
 
 @lazy_kernel
 def _count_scores(truth: Array, bits: Ints, keys: Ints, counts: Ints, slots: Ints) -> bool:
-    """Give each score a slot of a hash table and count its classes, unless the table fills up."""
-    room, last = _MOST_COUNTED_SCORES, (1 << _SLOT_BITS) - 1
+    """Give each score a slot of a hash table and count its classes, until a quarter are taken."""
+    room, last = len(keys) // 4, len(keys) - 1
     for entry in range(len(bits)):
         key = bits[entry]
         slot = np.int64(key) * _SCATTER >> (64 - _SLOT_BITS) & last
