@@ -16,6 +16,7 @@ from sklearn.neighbors import KNeighborsClassifier
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import OneHotEncoder, StandardScaler
 from sklearn.tree import DecisionTreeClassifier
+from threadpoolctl import threadpool_limits
 
 import heldout
 from speed_study.racing import race
@@ -64,10 +65,11 @@ def _cross_validate(table, splits, workers):
         ),
     )
     run = partial(cross_validate, X=features, y=truth, cv=splits, scoring=SCORERS, n_jobs=workers)
-    aucs = {
-        learner: run(make_pipeline(preparation, estimator))["test_roc_auc"].mean()
-        for learner, estimator in zip(LEARNERS, estimators, strict=True)
-    }
+    with threadpool_limits(1):  # or a single worker would use every core
+        aucs = {
+            learner: run(make_pipeline(preparation, estimator))["test_roc_auc"].mean()
+            for learner, estimator in zip(LEARNERS, estimators, strict=True)
+        }
     return [aucs[learner] for learner in ALIKE]
 
 

@@ -1,6 +1,7 @@
 """Jobs that run the command line as a process of its own."""
 
 import json
+import os
 import subprocess
 import sys
 import tempfile
@@ -24,8 +25,10 @@ subprocess.run(sys.argv[1:], check=True)
 print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss, file=sys.stderr)"""
 
 
-def _run(*command):
-    return subprocess.run(command, check=True, capture_output=True, text=True)
+def _run(folder, *command):
+    """Bytecode is kept, as after an ordinary installation."""
+    settings = os.environ | {"PYTHONDONTWRITEBYTECODE": "", "PYTHONPYCACHEPREFIX": folder}
+    return subprocess.run(command, check=True, capture_output=True, text=True, env=settings)
 
 
 def _table(rows, *shape):
@@ -39,9 +42,10 @@ def _start_up():
         _table(500).write_csv(path)
 
         def status(*command):
-            return _run(*command).returncode
+            return _run(folder, *command).returncode
 
         peer = partial(status, sys.executable, "-c", "import sklearn.metrics")
+        peer()
         yield race(
             "`heldout score`, 500 rows, whole process",
             "CSV",
@@ -59,7 +63,7 @@ def _peak_memory():
         with tempfile.TemporaryDirectory() as folder:
             path = Path(folder) / "predictions.parquet"
             whole.sink_parquet(path)
-            done = _run(sys.executable, "-c", _PEAK, *_SCORE, path, "--json")
+            done = _run(folder, sys.executable, "-c", _PEAK, *_SCORE, path, "--json")
         estimates = {each["metric"]: each["value"] for each in json.loads(done.stdout)["estimates"]}
         np.testing.assert_allclose(estimates["auc"], heldout.metrics.auc(*part))
         peak = int(done.stderr.split()[-1]) * (1 if sys.platform == "darwin" else 1024)
