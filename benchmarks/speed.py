@@ -7,11 +7,14 @@ import re
 from importlib import metadata
 from pathlib import Path
 
-from speed_study import learning, processes, scoring
-from speed_study.racing import HEADER
+from speed_study import breadth, learning, processes, racing, scoring
 
 PAGE = Path(__file__).resolve().parent.parent / "docs" / "speed.md"
-JOBS = scoring.JOBS | learning.JOBS | processes.JOBS
+TABLES = {
+    "targets": (racing.HEADER, scoring.JOBS | learning.JOBS | processes.JOBS),
+    "breadth": (breadth.HEADER, {"breadth": breadth.lines}),
+}
+JOBS = [name for _, jobs in TABLES.values() for name in jobs]
 PACKAGES = (
     "numpy", "numba", "polars", "scikit-learn", "scors", "rapidstats", "polars-ds", "MLstatkit"
 )  # fmt: skip
@@ -30,24 +33,36 @@ def machine():
     )
 
 
+def measured(header, jobs):
+    """A table, printed as it grows."""
+    lines = [header]
+    print(f"\n{header}")
+    for job in jobs:
+        for line in job():
+            print(line, flush=True)
+            lines.append(line)
+    return "\n".join(lines)
+
+
+def write(marker, text):
+    marked = rf"(<!-- {marker} -->\n).*?(<!-- end -->)"
+    page = PAGE.read_text(encoding="utf-8")
+    page = re.sub(marked, rf"\g<1>{text}\n\g<2>", page, count=1, flags=re.DOTALL)
+    PAGE.write_text(page, encoding="utf-8")
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("jobs", nargs="*", help=f"only print these, of: {', '.join(JOBS)}")
     chosen = parser.parse_args().jobs
     if unknown := set(chosen) - set(JOBS):
         parser.error(f"no job is called {', '.join(unknown)}")
-    lines = [HEADER]
-    print(HEADER)
-    for name in chosen or JOBS:
-        for line in JOBS[name]():
-            print(line, flush=True)
-            lines.append(line)
-    if not chosen:
-        table = "\n".join([*lines, "", machine()])
-        page = PAGE.read_text(encoding="utf-8")
-        marked = r"(<!-- targets -->\n).*?(<!-- end -->)"
-        page = re.sub(marked, rf"\g<1>{table}\n\g<2>", page, count=1, flags=re.DOTALL)
-        PAGE.write_text(page, encoding="utf-8")
+    for marker, (header, jobs) in TABLES.items():
+        if not chosen:
+            write(marker, measured(header, jobs.values()))
+            write("machine", machine())
+        elif wanted := [jobs[name] for name in chosen if name in jobs]:
+            measured(header, wanted)
 
 
 if __name__ == "__main__":
