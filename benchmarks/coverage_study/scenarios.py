@@ -74,6 +74,7 @@ CHOICE = [
     given("rare, near-perfect", 300, 0.99, prevalence=0.1),
     given("tied", 100, 0.8, levels=4),
     given("overconfident", 150, 0.85, sharpness=2, errors="laplace"),
+    given("picked threshold", 120, 0.8, options={"threshold": "f1"}),
     given("large", 1000, 0.85),
     given("large, rare", 1000, 0.9, prevalence=0.1),
     given("large, near-perfect", 1000, 0.99),

@@ -74,8 +74,8 @@ def _values(run):
 
 def _record(outcome, method, run, truths):
     for each in run.results.estimates:
-        if each.model != "baseline" and (each.model, each.metric, each.class_) in truths:
-            learner = "" if each.model in (*EQUAL_MODELS, "c") else each.model
+        if each.model not in ("baseline", "c") and (each.model, each.metric, each.class_) in truths:
+            learner = "" if each.model in EQUAL_MODELS else each.model
             truth = truths[each.model, each.metric, each.class_]
             outcome.cells[method, learner, each.metric].add(
                 each.low, each.high, truth, each.approximate
@@ -83,6 +83,8 @@ def _record(outcome, method, run, truths):
     noise = getattr(outcome.scenario.world, "signal", None) == 0
     claimed = defaultdict(bool)
     for each in run.results.differences:
+        if "threshold" in outcome.scenario.options and each.metric != "auc":
+            continue  # equal scores, cut at the thresholds picked for each, are unequal classifiers
         if (noise and each.metric == "auc") or {each.model, each.versus} == EQUAL_MODELS:
             claimed[each.metric] |= each.verdict != "undecided"
     for metric, claim in claimed.items():

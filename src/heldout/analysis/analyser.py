@@ -37,7 +37,7 @@ def analyse(predictions: Predictions, settings: Settings) -> Results:
     roles = _Roles(predictions, settings)
     judged = predictions.validation or predictions.test
     panel = roles.panel(judged)
-    metrics = choose_metrics(settings, target, panel)
+    metrics = choose_metrics(settings, predictions, panel)
     ranked_by = choose_ranking(settings, target, panel, metrics)
     if ranked_by.name not in [metric.name for metric in metrics]:
         metrics.append(ranked_by)

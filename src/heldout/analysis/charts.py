@@ -62,7 +62,8 @@ def _curves(panel: Panel, model: str, results: Results) -> Iterator[Curve]:
         sample = layout.sample(said["scores"], "split")
         inflation = 1.0
         if layout.design is not None or layout.group is not None:
-            inflation = layout.structure.spread(panel.evidence(model, auc, code, True)).inflation[0]
+            evidence = panel.evidence(model, auc, code, paired=True)
+            inflation = layout.structure.spread(evidence, auc).inflation[0]
             panel.release()
         tracer = Tracer(
             model,

@@ -8,11 +8,11 @@ from typing import get_args
 import numpy as np
 
 from heldout.analysis.panel import Panel
-from heldout.analysis.thresholds import parse_threshold
+from heldout.analysis.thresholds import ThresholdRule, parse_threshold
 from heldout.errors import InputError
 from heldout.metrics import registry
 from heldout.metrics.metric import Metric, Rule
-from heldout.predictions import Target
+from heldout.predictions import Predictions, Target
 from heldout.results import IntervalKind, Settings
 
 FEWEST_RESAMPLES, MOST_RESAMPLES = 20, 100_000
@@ -80,8 +80,9 @@ def check_applicable(settings: Settings, target: Target) -> None:
             )
 
 
-def choose_metrics(settings: Settings, target: Target, panel: Panel) -> list[Metric]:
+def choose_metrics(settings: Settings, predictions: Predictions, panel: Panel) -> list[Metric]:
     """The metrics to report, in order. With many classes, a two-class one brings its averages."""
+    target = predictions.target
     if settings.metrics:
         metrics = [registry.find(name) for name in settings.metrics]
         for metric in metrics:
@@ -94,6 +95,14 @@ def choose_metrics(settings: Settings, target: Target, panel: Panel) -> list[Met
             if registry.applies(metric, target.task)
             and panel.models(metric)
             and not (metric.many_class and target.task == "binary")
+        ]
+    if (
+        isinstance(parse_threshold(settings.threshold), ThresholdRule)
+        and not predictions.validation
+    ):
+        metrics = [
+            replace(metric, picks_threshold=metric.needs == "labels" and not metric.of_truth)
+            for metric in metrics
         ]
     expanded = (each for metric in metrics for each in _expanded(metric, settings, target))
     return list({metric.name: metric for metric in expanded}.values())

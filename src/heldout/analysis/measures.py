@@ -88,7 +88,7 @@ class Measurer:
         return Basis(
             metric,
             evidence.value,
-            layout.structure.spread(evidence, trained=not metric.of_truth),
+            layout.structure.spread(evidence, metric),
             layout.structure,
             self.level,
             *layout.classes_seen(code),

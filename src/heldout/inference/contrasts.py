@@ -41,7 +41,7 @@ def contrast(
 ) -> Contrast:
     """Compare two models on the same entries. The error is 0 where the entries show none."""
     gap = one.minus(other)
-    spread = structure.spread(gap)
+    spread = structure.spread(gap, metric)
     variance, df, test = spread.variance, spread.df, "paired jackknife t"
     resampling = structure.resampling
     if resampling is not None and not resampling.leave_one_out:

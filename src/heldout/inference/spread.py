@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 from scipy import special
 
+from heldout.metrics.metric import Metric
 from heldout.tallies.pools import Block, Pools
 from heldout.tallies.sample import Influence
 from heldout.vectors import Array, Floats, Ints
@@ -12,6 +13,7 @@ from heldout.vectors import Array, Floats, Ints
 # Set by the coverage study. A resampled estimate varies more than one test set of as many rows,
 # because its training sets vary too.
 TRAINING_FACTOR = 1.5
+PICKED_THRESHOLD_FACTOR = 2.0
 LEAVE_ONE_OUT_FACTOR = 3.0
 FOLD_FACTORS = (1.25, 2.0)  # on the variance between folds: from many folds to few
 
@@ -76,8 +78,7 @@ class Structure:
     groups: Groups | None = None
     resampling: Resampling | None = None
 
-    def spread(self, evidence: Evidence, trained: bool = True) -> Spread:
-        """`trained` is false for a figure of the data alone, which no training set moves."""
+    def spread(self, evidence: Evidence, metric: Metric) -> Spread:
         units, squares, fourths = _power_sums(evidence.influence)
         noise = (1e-12 * evidence.value) ** 2 if np.isfinite(evidence.value).all() else 0.0
         independent = np.where(squares > noise, squares * self.repeats, 0.0)
@@ -92,10 +93,10 @@ class Structure:
             np.fmin(2 / np.maximum(excess, 0), units - 1), np.minimum(np.maximum(units - 1, 1), 2)
         )
 
-        floor = self._floor(trained)
+        floor = self._floor(metric)
         corrected = self._corrected_variance(evidence)
         variance = floor * one_set
-        if trained and self.resampling and not self.resampling.leave_one_out:
+        if not metric.of_truth and self.resampling and not self.resampling.leave_one_out:
             few_folds = special.stdtrit(self.resampling.folds.sizes - 1, 0.975) / special.ndtri(
                 0.975
             )
@@ -112,13 +113,16 @@ class Structure:
         least = inflation(floor * one_set)
         return Spread(variance, inflation(variance), least, df, units, one_set, corrected)
 
-    def _floor(self, trained: bool) -> Floats:
+    def _floor(self, metric: Metric) -> Floats:
+        factor = PICKED_THRESHOLD_FACTOR if metric.picks_threshold else 1.0
         if self.resampling is None:
-            return np.ones(len(self.repeats))
-        factor = LEAVE_ONE_OUT_FACTOR if self.resampling.leave_one_out else TRAINING_FACTOR
+            return np.full(len(self.repeats), factor)
+        if not metric.of_truth:  # no training set moves a figure of the data alone
+            one_out = self.resampling.leave_one_out
+            factor = max(factor, LEAVE_ONE_OUT_FACTOR if one_out else TRAINING_FACTOR)
         share = self.resampling.tested_share
         # Repeats average away which rows were drawn for testing, but not which rows the data has.
-        return share * (factor if trained else 1.0) + (1 - share) / self.repeats
+        return share * factor + (1 - share) / self.repeats
 
     def _corrected_variance(self, evidence: Evidence) -> Floats:
         if self.resampling is None or evidence.fold_effects is None:

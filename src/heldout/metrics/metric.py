@@ -48,6 +48,7 @@ class Metric:
     limits: Callable[..., tuple[float, float]] | None = None  # where the settings move the range
     settings: Mapping[str, Any] = field(default_factory=dict)
     average: Average | None = None
+    picks_threshold: bool = False  # a rule picked the threshold on other parts of the same rows
     prevalence: float | None = None  # of the population that it is restated for
 
     def formula(self, tally: Any) -> Array:
