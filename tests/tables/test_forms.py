@@ -195,7 +195,7 @@ def test_options_settle_what_is_ambiguous(save, clean):
 
 @pytest.mark.parametrize("form", ["blank rows", "separator rows", "padded title"])
 def test_blank_rows_keep_a_file_on_the_fast_path(form, save, clean, monkeypatch):
-    monkeypatch.delattr("heldout.tables.delimited._Body._split_untidy")
+    monkeypatch.delattr("heldout.tables.splitting.Body._split_untidy")
     assert seen(save(SAME[form])) == clean
 
 

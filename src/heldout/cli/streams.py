@@ -30,7 +30,7 @@ def prepare() -> None:
     encoding = getattr(sys.stdout, "encoding", None)
     if sys.stdout is not None and sys.stdout is sys.__stdout__:
         # Compiled learners and worker processes write to descriptor 1, whatever sys.stdout is.
-        sys.stdout = os.fdopen(os.dup(1), "w", encoding=encoding)
+        sys.stdout = os.fdopen(os.dup(1), "w", encoding=encoding, closefd=False)
         with suppress(OSError):  # standard error may be closed
             os.dup2(2, 1)
     for stream in (sys.stdout, sys.stderr):

@@ -65,8 +65,7 @@ def unfit_by_kind(column: Column) -> LeftOut | None:
         return DATE
     if is_identifier_name(column.name):
         text = column.text().drop_nulls()
-        is_measured = text.head(1000).str.contains(r"^-?\d*[.,]\d*[1-9]$").any()
-        if not is_measured and len(text) > 3 and _is_mostly_distinct(text):
+        if not column.early_fractions().any() and len(text) > 3 and _is_mostly_distinct(text):
             return IDENTIFIER
         if is_subject_name(column.name) and repeats_subjects(column):
             return IDENTIFIER

@@ -119,10 +119,8 @@ def _evidence(
         labels
     ):
         return "classes"
-    heads = (
-        replace(c, cells=c.cells.head(1000)) for item in labelled for c in item.columns.values()
-    )
-    has_fractions = any(head.text().str.contains(r"[.,]\d*[1-9]").any() for head in heads)
+    columns = (column for item in labelled for column in item.columns.values())
+    has_fractions = any(column.early_fractions().any() for column in columns)
     return "numbers" if scored or has_fractions else None
 
 

@@ -29,10 +29,6 @@ class Given:
     def is_pattern(self) -> bool:
         return PLACEHOLDER in (self.name or "")
 
-    @property
-    def is_several(self) -> bool:
-        return self.is_pattern or len(self.columns) > 1
-
     def table_names(self, table: Table | None) -> list[str]:
         """The columns of the table that this may need."""
         if self.name is None or table is None:

@@ -1,7 +1,6 @@
 """The classes, the positive one, and each model's output, for predictions of classes."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 
 from heldout.errors import InputError
 from heldout.intake.classes import asked_positive, refuse_lookalikes, same_class, settled_labels
@@ -22,10 +21,9 @@ def predicted_labels(
     column: Column, classes: Sequence[str], listed: bool, findings: list[Finding]
 ) -> Coded:
     """A model's labels, spelt as the classes are. Those that are no class yet are reported."""
-    head = replace(column, cells=column.cells.head(1000))
-    fractions = head.text().str.contains(r"^-?\d*[.,]\d*[1-9]")
+    fractions = column.early_fractions()
     if fractions.any() and not any("." in label or "," in label for label in classes):
-        raise head.error(
+        raise column.error(
             fractions,
             "That is not a class label. Pass probabilities with --score, or --task regression if "
             "the truth is a quantity.",

@@ -6,7 +6,7 @@ from typing import Any
 
 from heldout.errors import InputError
 from heldout.intake.reading import Reading
-from heldout.intake.subjects import subject_candidates
+from heldout.intake.subjects import is_subject_name
 from heldout.tables import Column, Notation, Table, column_from
 from heldout.tables.column import quoted
 from heldout.vectors import check_paired
@@ -63,9 +63,8 @@ class Roles:
         if self.table is None or not self.seeks_group:
             return []
         busy = {name for role, name in self.names.items() if role not in ("by", "fold_column")}
-        return [
-            name for name in subject_candidates(self.table.names) if name not in {*busy, *taken}
-        ]
+        busy.update(taken)
+        return [name for name in self.table.names if is_subject_name(name) and name not in busy]
 
     def read(
         self, more_names: Iterable[str], more_vectors: Mapping[str, Any] | None = None

@@ -1,7 +1,7 @@
 """Recognises identifiers, and the one that says which rows are of the same subject."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 
 import numpy as np
 
@@ -45,10 +45,6 @@ def is_identifier_name(name: str) -> bool:
     return is_subject_name(name) or bool(_ANY_ID.fullmatch(_words(name)))
 
 
-def subject_candidates(names: Iterable[str]) -> list[str]:
-    return list(filter(is_subject_name, names))
-
-
 def repeats_subjects(column: Column) -> bool:
     """Whether a column with a subject's name has a subject's values, some of them repeated."""
     if column.is_nested:
@@ -60,9 +56,9 @@ def repeats_subjects(column: Column) -> bool:
     if _SUBJECT_ID.fullmatch(_words(column.name)):
         return distinct >= _FEWEST_WITH_ID
     # A bare word may as well head a category (a school subject) or a count (of children).
-    text = column.text().drop_nulls().head(1000)
-    if text.str.contains(r"^-?\d*[.,]\d*[1-9]").any():
+    if column.early_fractions().any():
         return False
+    text = column.text().drop_nulls().head(1000)
     if not text.str.contains(r"\d").all():
         return distinct >= _FEWEST_WORDS
     is_count = text.is_in(["0", "0.0"]).sum() > 0.25 * len(text)
