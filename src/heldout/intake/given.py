@@ -165,7 +165,7 @@ def _classified(
 ) -> tuple[Target, Array, dict[str, Output]]:
     listed = reading.classes is not None
     if scored or labelled:
-        scorers = scorers_of(scored, classes, others, listed)
+        scorers = scorers_of(scored, classes, others, listed, truth.column.holds_text)
     else:
         scorers = found_scorers(others, classes, listed)
     everything = {*classes, *(label for one in scorers for label in one.columns if label)}

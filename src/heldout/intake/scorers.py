@@ -23,17 +23,22 @@ class Scorer:
 
 
 def scorers_of(
-    items: Sequence[Given], classes: Sequence[str], others: Mapping[str, Column], listed: bool
+    items: Sequence[Given],
+    classes: Sequence[str],
+    others: Mapping[str, Column],
+    listed: bool,
+    as_text: bool,
 ) -> list[Scorer]:
     """`others` are the table's columns that may complete a set; `listed`, that --classes is given.
 
+    `as_text` says that the truth is stored as text, and so sorts as text.
     A scorer may bring classes that no row has, unless the classes were listed.
     """
     scorers: list[Scorer] = []
     singles: list[Given] = []
     for item in items:
         if item.by_position:
-            order = classes if listed else _matrix_classes(item, classes)
+            order = classes if listed else _matrix_classes(item, classes, as_text)
             if len(order) != len(item.columns):
                 raise _matrix_error(item, classes)
             scorers.append(
@@ -134,11 +139,11 @@ def _heading(item: Given, classes: Sequence[str]) -> str:
     return own if item.name or class_sets([own], classes) else item.model or own
 
 
-def _matrix_classes(item: Given, classes: Sequence[str]) -> Sequence[str]:
+def _matrix_classes(item: Given, classes: Sequence[str], as_text: bool) -> Sequence[str]:
     """A matrix has its classes in sorted order, as scikit-learn's predict_proba does."""
     width = len(item.columns)
     if width == len(classes):
-        return class_order(classes)
+        return sorted(classes) if as_text else class_order(classes)
     for first, sign in ((0, "0"), (1, str(width))):
         numbered = [str(number) for number in range(first, first + width)]
         if sign in classes and set(classes) <= set(numbered):

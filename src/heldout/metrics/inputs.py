@@ -1,12 +1,15 @@
 """Reads the two vectors of a direct call into a sample, as cheaply as their types allow."""
 
+import math
+import re
 from collections.abc import Sequence
+from numbers import Real
 from typing import Any
 
 import numpy as np
 
 from heldout.errors import InputError
-from heldout.labels import NEGATIVE_LABELS, class_order, evident_positive, label_key
+from heldout.labels import NEGATIVE_LABELS, class_order, evident_positive, is_number, label_key
 from heldout.metrics.metric import Metric
 from heldout.tallies.confusion import DEFAULT_THRESHOLD, at_or_above
 from heldout.tallies.pools import Pools
@@ -35,6 +38,10 @@ def read_sample(
     truth, prediction = _vector(truth), _vector(prediction)
     if truth.ndim != 1 or prediction.ndim > 2 or not len(truth):
         raise InputError(f"truth must be a vector with some rows, not of shape {truth.shape}.")
+    if not (threshold is None or (isinstance(threshold, Real) and math.isfinite(threshold))):
+        raise InputError(
+            f"threshold= must be a number, not {threshold!r}. heldout.score takes rules."
+        )
     if metric.needs == "values":
         if prediction.ndim != 1:
             raise InputError(f"{metric.name} needs one predicted number a row.")
@@ -49,8 +56,8 @@ def read_sample(
         )
     if weight is not None:
         weight = _numbers(_vector(weight), "weight").astype(np.float64, copy=False)
-        if weight.min() < 0 or weight.max() == 0:
-            raise InputError("weight must not be negative, and must not be zero in every row.")
+        if weight.ndim != 1 or weight.min() < 0 or weight.max() == 0:
+            raise InputError("weight must be a vector of numbers from 0 up, not all zero.")
         if weight.min() == 0:
             truth, prediction, weight = (each[weight > 0] for each in (truth, prediction, weight))
     return Sample(truth, prediction, count, Pools.single(len(truth)), weight)
@@ -74,7 +81,7 @@ def _numbers(values: Array, name: str) -> Floats:
 
 
 def _coded(labels: Array, name: str) -> tuple[Array, list[str]]:
-    """Codes, and the label that each stands for."""
+    """Codes, and the label that each stands for, sorted as scikit-learn sorts them."""
     if labels.dtype.kind == "b":
         return np.ascontiguousarray(labels).view(np.int8), ["false", "true"]
     if labels.dtype.kind in "iu" and 0 <= np.bitwise_or.reduce(labels) <= 1:
@@ -85,7 +92,8 @@ def _coded(labels: Array, name: str) -> tuple[Array, list[str]]:
     if labels.dtype.kind == "O":
         seen: dict[Any, int] = {}
         codes = np.fromiter((seen.setdefault(label, len(seen)) for label in labels), np.intp)
-        distinct = list(seen)
+        distinct = sorted(seen, key=float if all(isinstance(x, Real) for x in seen) else str)
+        codes = np.argsort([seen[label] for label in distinct])[codes]
     else:
         ordered = np.unique(labels)
         codes, distinct = ordered.searchsorted(labels), ordered.tolist()
@@ -111,13 +119,12 @@ def _classified(
     as_labels = metric.needs == "labels" and threshold is None and not _are_scores(prediction)
     if as_labels:
         coded.append(_coded(prediction, "prediction"))
-        _reconcile_booleans(coded)
-    names = _class_names(coded, classes, columns if prediction.ndim == 2 else None)
-    if as_labels and not set(coded[0][1]) & set(coded[1][1]) and len(names) > 2:
-        raise InputError(
-            f"No predicted label ({', '.join(coded[1][1][:5])}) is a label of truth. "
-            "If they are scores, give threshold=."
-        )
+        coded = _reconciled(coded)
+    if classes is None and prediction.ndim == 2:
+        classes = _column_classes(columns, list(dict.fromkeys(coded[0][1])))
+    names = _class_names(coded, classes)
+    if as_labels and classes is None:
+        _check_are_labels(*(own for _, own in coded))
     if prediction.ndim == 2 and prediction.shape[1] != len(names):
         raise InputError(
             f"prediction has {prediction.shape[1]} columns, but truth has {len(names)} classes. "
@@ -129,6 +136,8 @@ def _classified(
         prediction.ndim == 1 and not as_labels
     )
     event = _positive(names, positive, required=needs_positive and len(names) <= 2)
+    if positive is None and prediction.ndim == 1 and not as_labels and len(names) == 2:
+        _check_sorts_last(event, coded[0][1])
     binary = event is not None and (len(names) <= 2 or (metric.two_class and not metric.average))
     place = {name: int(name == event) if binary else code for code, name in enumerate(names)}
     truth, *labels = (_recoded(codes, [place[name] for name in own]) for codes, own in coded)
@@ -160,20 +169,47 @@ def _are_scores(prediction: Array) -> bool:
     return prediction.dtype.kind == "f" and bool((prediction != np.rint(prediction)).any())
 
 
-def _reconcile_booleans(coded: list[tuple[Array, list[str]]]) -> None:
-    """`p > 0.5` predicts the labels 0 and 1."""
-    if {tuple(names) for _, names in coded} == {("0", "1"), ("false", "true")}:
-        coded[1] = (coded[1][0], coded[0][1])
+def _reconciled(coded: list[tuple[Array, list[str]]]) -> list[tuple[Array, list[str]]]:
+    """`p > 0.5` predicts the labels 0 and 1, and a vector of ones among 1 and 2 brings no 0."""
+    (truth, names), (prediction, predicted) = coded
+    if {tuple(names), tuple(predicted)} <= {("0", "1"), ("false", "true")}:
+        return [(truth, names), (prediction, names)]
+    return [
+        (codes - codes, [own[codes[0]]]) if codes.min() == codes.max() else (codes, own)
+        for codes, own in coded
+    ]
 
 
-def _class_names(
-    coded: list[tuple[Array, list[str]]], classes: Sequence[Any] | None, columns: Any
-) -> list[str]:
-    if classes is None and columns is not None:
-        named = [label_key(column) for column in columns]
-        classes = named if set(coded[0][1]) <= set(named) else None
-    if classes is None and len(coded) == 1 and coded[0][1] == ["0", "1"]:
-        return coded[0][1]
+def _check_are_labels(true: list[str], predicted: list[str]) -> None:
+    """A rating from 1 to 5 must not pass for predictions of the classes 0 and 1."""
+    strays = [label for label in predicted if label not in true]
+    rating = len(true) <= 2 and len(strays) > 1 and all(map(is_number, strays))
+    if rating or (len(strays) == len(predicted) and len({*true, *predicted}) > 2):
+        raise InputError(
+            f"prediction has labels that truth lacks: {', '.join(strays[:5])}. If they are scores, "
+            "give threshold=; if they are classes, list all the classes in classes=."
+        )
+
+
+def _check_sorts_last(event: str | None, labels: list[str]) -> None:
+    if event != labels[-1]:
+        raise InputError(
+            f"{event!r} looks positive, but scikit-learn gives the scores of {labels[-1]!r}, which "
+            "sorts last. Say whose they are with positive=, or in make_scorer with pos_label=."
+        )
+
+
+def _column_classes(columns: Any, labels: list[str]) -> list[str]:
+    """Columns named as `yes` or `p_yes` are those classes'; others are in the labels' order."""
+    names = [] if columns is None else [str(column) for column in columns]
+    for pattern in ("", r"^[^\W_]*[\W_]+", r"^.*[\W_]"):
+        named = [label_key(re.sub(pattern, "", name)) for name in names]
+        if set(labels) <= set(named):
+            return named
+    return labels
+
+
+def _class_names(coded: list[tuple[Array, list[str]]], classes: Sequence[Any] | None) -> list[str]:
     seen = {name for _, names in coded for name in names}
     if classes is None:
         return class_order(seen)
