@@ -12,7 +12,7 @@ from heldout.tallies.sample import Formula, Influence, Ledger, jackknifed, leave
 from heldout.vectors import Array, Floats, Ints
 
 DEFAULT_THRESHOLD = 0.5
-_GRADIENT_ELEMENTS = 1 << 18
+_GRADIENT_ELEMENTS = 1 << 20
 _STEP = 1e-30  # imaginary, as a share of a table's total
 
 

@@ -63,7 +63,8 @@ def _by_counting(sample: Sample) -> Levels | None:
 @lazy_kernel
 def _count_scores(truth: Array, bits: Ints, keys: Ints, counts: Ints, slots: Ints) -> bool:
     """Give each score a slot of a hash table and count its classes, until a quarter are taken."""
-    room, last = len(keys) // 4, len(keys) - 1
+    # The masks also show Numba that no index is negative, which spares it a check.
+    room, last = len(keys) // 4, (len(keys) - 1) & ((1 << _SLOT_BITS) - 1)
     for entry in range(len(bits)):
         key = bits[entry]
         slot = np.int64(key) * _SCATTER >> (64 - _SLOT_BITS) & last
