@@ -1,5 +1,6 @@
 """Tests of one model against another, or against guessing."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -15,7 +16,7 @@ from heldout.vectors import Floats
 
 @dataclass(frozen=True)
 class Contrast:
-    """A difference for each segment, and what it takes to judge it."""
+    """A difference for each pair of models and segment, and what it takes to judge it."""
 
     value: Floats
     error: Floats
@@ -37,10 +38,13 @@ class Contrast:
 
 
 def contrast(
-    metric: Metric, one: Evidence, other: Evidence, structure: Structure, kind: IntervalKind
+    metric: Metric,
+    pairs: Sequence[tuple[Evidence, Evidence]],
+    structure: Structure,
+    kind: IntervalKind,
 ) -> Contrast:
-    """Compare two models on the same entries. The error is 0 where the entries show none."""
-    gap = one.minus(other)
+    """Compare pairs of models on the same entries. The error is 0 where the entries show none."""
+    gap = Evidence.gaps(pairs)
     spread = structure.spread(gap, metric)
     variance, df, test = spread.variance, spread.df, "paired jackknife t"
     resampling = structure.resampling
@@ -52,20 +56,21 @@ def contrast(
             df = np.minimum(np.maximum(df, between_folds), np.maximum(spread.units - 1, 1))
             test = "corrected resampled t"
     elif kind == "classic" and metric.classic == "delong":
-        df, test = np.full(len(df), np.inf), "DeLong"
+        df, test = np.full_like(df, np.inf), "DeLong"
     elif gap.replicates is not None:
         finite = np.isfinite(gap.replicates)
-        centred = gap.replicates - gap.replicates.sum(0, where=finite) / finite.sum(0)
-        variance, test = (centred**2).sum(0, where=finite) / finite.sum(0), "paired bootstrap t"
-    noise = 1e-12 * np.maximum(np.abs(one.value), np.abs(other.value))
+        count = finite.sum(1)
+        centred = gap.replicates - (gap.replicates.sum(1, where=finite) / count)[:, None]
+        variance, test = (centred**2).sum(1, where=finite) / count, "paired bootstrap t"
+    noise = 1e-12 * np.abs([(one.value, other.value) for one, other in pairs]).max(1)
     error = np.where(np.sqrt(variance) > noise, np.sqrt(variance), 0.0)
     rounding = np.isfinite(gap.value) & (np.abs(gap.value) <= noise)
     return Contrast(np.where(rounding, 0.0, gap.value), error, df, test)
 
 
-def independent_error(one: Interval, other: Interval, level: float) -> Floats:
-    """The standard error of the difference if the two estimates were independent."""
-    error: Floats = np.hypot(one.high - one.low, other.high - other.low)
+def independent_error(one_width: Floats, other_width: Floats, level: float) -> Floats:
+    """The standard error of a difference if the estimates with these intervals were independent."""
+    error: Floats = np.hypot(one_width, other_width)
     return error / (2 * normal_quantile(level))
 
 

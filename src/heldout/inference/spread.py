@@ -1,6 +1,8 @@
 """How uncertain a value is, given the rows, groups and splits that it rests on."""
 
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 from scipy import special
@@ -27,15 +29,23 @@ class Evidence:
     fold_effects: Floats | None = None
     replicates: Floats | None = None  # [replicate, segment]
 
-    def minus(self, other: "Evidence") -> "Evidence":
-        def less(one: Floats | None, two: Floats | None) -> Floats | None:
-            return None if one is None or two is None else one - two
+    @classmethod
+    def gaps(cls, pairs: Sequence[tuple["Evidence", "Evidence"]]) -> "Evidence":
+        """The first of each pair less the second, with a leading axis of pairs on every array."""
 
-        return Evidence(
-            self.value - other.value,
-            replace(self.influence, values=self.influence.values - other.influence.values),
-            less(self.fold_effects, other.fold_effects),
-            less(self.replicates, other.replicates),
+        def less(part: Callable[["Evidence"], Any]) -> Any:
+            if (first := part(pairs[0][0])) is None:
+                return None
+            gaps = np.empty((len(pairs), *first.shape))
+            for (one, other), gap in zip(pairs, gaps, strict=True):
+                np.subtract(part(one), part(other), out=gap)
+            return gaps
+
+        return cls(
+            less(lambda each: each.value),
+            replace(pairs[0][0].influence, values=less(lambda each: each.influence.values)),
+            less(lambda each: each.fold_effects),
+            less(lambda each: each.replicates),
         )
 
 
@@ -47,6 +57,11 @@ class Groups:
     segments: Pools  # as runs of groups
     leverage: Floats  # turns a group's summed influence into its jackknife value
     typical_size: Floats  # of each segment: the rows of the group that a random row is in
+
+    def sum(self, values: Floats) -> Floats:
+        """Each group's sum along the last axis."""
+        sums = [np.bincount(self.of_entry, row) for row in np.atleast_2d(values)]
+        return np.reshape(sums, (*values.shape[:-1], -1))
 
 
 @dataclass(frozen=True)
@@ -80,10 +95,11 @@ class Structure:
 
     def spread(self, evidence: Evidence, metric: Metric) -> Spread:
         units, squares, fourths = _power_sums(evidence.influence)
-        noise = (1e-12 * evidence.value) ** 2 if np.isfinite(evidence.value).all() else 0.0
+        defined = np.isfinite(evidence.value).all(-1, keepdims=True)
+        noise = np.where(defined, (1e-12 * evidence.value) ** 2, 0.0)
         independent = np.where(squares > noise, squares * self.repeats, 0.0)
         if self.groups is not None:
-            summed = np.bincount(self.groups.of_entry, evidence.influence.values)
+            summed = self.groups.sum(evidence.influence.values)
             by_group = Influence(summed * self.groups.leverage, self.groups.segments)
             units, squares, fourths = _power_sums(by_group)
         one_set = np.where(independent > 0, squares * self.repeats, 0.0)
@@ -137,7 +153,7 @@ def _power_sums(influence: Influence) -> tuple[Floats, Floats, Floats]:
     """The count of the values and the sums of their second and fourth powers."""
 
     def powers(block: Block) -> list[Array]:
-        squares = np.square(influence.values[block.entries])
+        squares = np.square(influence.values[..., block.entries])
         counted = block.weighted(squares, influence.copies)
         return [counted, counted * squares]
 
