@@ -89,10 +89,10 @@ def _bootstrap_auc(truth, scores):
     return auc.low, auc.value, auc.high
 
 
-def _rapidstats_bootstrap_auc(sampling, truth, scores):
+def _rapidstats_bootstrap_auc(truth, scores):
     import rapidstats
 
-    return rapidstats.Bootstrap(1000, sampling_method=sampling, seed=0).roc_auc(truth, scores)
+    return rapidstats.Bootstrap(1000, seed=0).roc_auc(truth, scores)
 
 
 def _every_metric(truth, scores):
@@ -128,10 +128,7 @@ JOBS = {
         "AUC with 1,000 resamples, 100k rows",
         10**5,
         _bootstrap_auc,
-        {
-            f"rapidstats ({sampling})": partial(_rapidstats_bootstrap_auc, sampling)
-            for sampling in ("multinomial", "poisson")
-        },
+        {"rapidstats": _rapidstats_bootstrap_auc},
         target=30,
         tolerance=0.003,  # the two draw different resamples
     ),
