@@ -6,7 +6,7 @@ import numpy as np
 
 from heldout.errors import InputError
 from heldout.metrics.metric import UNBOUNDED, declare
-from heldout.tallies.confusion import Confusion, ConfusionLedger, class_distances
+from heldout.tallies.confusion import Confusion, ConfusionLedger
 from heldout.vectors import Array
 
 _NO_ROWS = "there are no rows"
@@ -78,19 +78,16 @@ def kappa(c: Confusion) -> Array:
     return 1 - c.missed.sum(-1) * c.total / expected
 
 
-def _weighted_kappa(c: Confusion, power: int) -> Array:
-    cost = class_distances(c.hits.shape[-1]).astype(float) ** power
-    expected = ((c.actual @ cost) * c.predicted).sum(-1)
-    return 1 - (c.apart @ cost[0]) * c.total / expected
-
-
 @_kappa("linear kappa", many_class=True)
 def kappa_linear(c: Confusion) -> Array:
     """Kappa for ordered classes: an error costs its distance in the order of the classes.
 
     Kappa with the disagreement of classes i and j weighed |i − j| (Cohen 1968).
     """
-    return _weighted_kappa(c, 1)
+    # A pair's distance is the number of borders between classes that lie between the two.
+    actual, predicted, total = c.actual.cumsum(-1), c.predicted.cumsum(-1), c.total[..., None]
+    expected = (actual * (total - predicted) + predicted * (total - actual))[..., :-1].sum(-1)
+    return 1 - c.apart @ np.arange(c.apart.shape[-1]) * c.total / expected
 
 
 @_kappa("quadratic kappa", many_class=True)
@@ -99,7 +96,12 @@ def kappa_quadratic(c: Confusion) -> Array:
 
     Kappa with the disagreement of classes i and j weighed (i − j)² (Cohen 1968).
     """
-    return _weighted_kappa(c, 2)
+    place = np.arange(c.apart.shape[-1])
+    # Measured from the largest class, so that nothing is left to cancel when it is the only one.
+    offset = place - c.actual.real.argmax(-1)[..., None]
+    squares = c.total * ((c.actual + c.predicted) * offset**2).sum(-1)
+    expected = squares - 2 * (c.actual * offset).sum(-1) * (c.predicted * offset).sum(-1)
+    return 1 - c.apart @ place**2 * c.total / expected
 
 
 @_metric("MCC", low=-1.0, undefined="the truth or the prediction has only one class")

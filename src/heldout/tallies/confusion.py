@@ -84,7 +84,7 @@ class Confusion:
         slopes = np.concatenate([formula(each).imag for each in self._nudged()], axis=1)
         slopes /= _STEP * self.total[:, None]
         hits, missed, mistaken, apart = slopes.reshape(tables, 4, classes).swapaxes(0, 1)
-        distance = class_distances(classes)
+        distance = np.abs(np.arange(classes)[:, None] - np.arange(classes))
         errors = missed[:, :, None] + mistaken[:, None, :] + apart[:, distance]
         by_cell: Floats = np.where(distance == 0, hits[:, :, None], errors)
         return by_cell
@@ -101,12 +101,6 @@ class Confusion:
 
 
 @lru_cache(2)
-def class_distances(classes: int) -> Ints:
-    codes = np.arange(classes)
-    distances: Ints = np.abs(codes[:, None] - codes)
-    return distances
-
-
 @lazy_kernel
 def add_draws(cell: Ints, mass: Floats, draws: Array, counts: Array) -> None:
     """Add each replicate's entries to its row of cells. An empty `mass` weighs each entry 1."""
