@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterator
-from functools import cached_property, lru_cache
+from functools import cached_property
 
 import numpy as np
 
@@ -100,7 +100,6 @@ class Confusion:
             yield Confusion(nudged.reshape(len(flat), len(moved), 4, -1))
 
 
-@lru_cache(2)
 @lazy_kernel
 def add_draws(cell: Ints, mass: Floats, draws: Array, counts: Array) -> None:
     """Add each replicate's entries to its row of cells. An empty `mass` weighs each entry 1."""
