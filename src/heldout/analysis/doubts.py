@@ -11,7 +11,7 @@ FEW_OF_A_CLASS = 10
 FEW_ROWS = 30
 # The kurtosis of squared normal errors is 15.
 _HEAVY_KURTOSIS = 25
-_AMPLE_DF = 60
+_AMPLE_DF = 30
 
 # These take their whole variance from the rows at hand, with no formula to fall back on.
 _FROM_ROWS_ALONE = ("log", "log_complement", "fisher", "plain", "logit", "average_precision")
