@@ -125,8 +125,7 @@ def test_a_printed_threshold_parts_its_neighbours(one, other, adjacent):
     [(53, 54, "53"), (0.1234, 0.1391, "0.13"), (-1, 1, "0"), (1.52101, 1.52104, "1.52102")],
 )
 def test_thresholds_are_round(low, high, text):
-    values = np.array([low - 1, low, NAN, high, high + 1])
-    assert wording.number(wording.round_threshold((low + high) / 2, values)) == text
+    assert wording.number(wording.threshold_between(low, high)) == text
 
 
 def test_rules_read_as_sentences():

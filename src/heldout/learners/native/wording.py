@@ -3,8 +3,6 @@
 from collections.abc import Sequence
 from decimal import Decimal
 
-from heldout.vectors import Floats
-
 
 def number(value: float) -> str:
     """The shortest text that reads back as exactly this value."""
@@ -25,16 +23,8 @@ def threshold_between(low: float, high: float) -> float:
     return float(low)
 
 
-def round_threshold(threshold: float, values: Floats) -> float:
-    """A round number that parts these values just as `threshold` does under `<=`."""
-    below, above = values[values <= threshold], values[values > threshold]
-    if not len(below) or not len(above):
-        return float(threshold)
-    return threshold_between(below.max(), above.min())
-
-
 def at_most(name: str, threshold: float) -> str:
-    """`age <= 54`. Shorten a threshold with `round_threshold` or `threshold_between` first."""
+    """`age <= 54`. Shorten a threshold with `threshold_between` first."""
     return f"{name} <= {number(threshold)}"
 
 
