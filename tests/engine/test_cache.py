@@ -1,6 +1,7 @@
 import importlib
 import sys
 from dataclasses import replace
+from types import ModuleType
 
 import numpy as np
 import pandas as pd
@@ -12,6 +13,7 @@ from sklearn.preprocessing import FunctionTransformer
 from sklearn.svm import SVC
 
 from heldout.engine import resample
+from heldout.engine.fingerprint import fingerprint
 from heldout.errors import InputError
 from heldout.schemes import KFold
 
@@ -107,3 +109,27 @@ def test_a_file_is_no_cache(tmp_path):
     (tmp_path / "file").touch()
     with pytest.raises(InputError, match="--cache"):
         resample(DATA, "cart", cache=tmp_path / "file")
+
+
+@pytest.mark.parametrize(
+    "source",
+    [
+        "import functools\n@functools.cache\ndef helper(): return {}\ndef used(): return helper()",
+        "def helper(): return helper.power\nhelper.power = {}\ndef used(): return helper()",
+        "import folder.part\nfolder.part.POWER = {}\ndef used(): return folder.part.POWER",
+    ],
+    ids=["a memoised function", "a function's attribute", "a folder with no __init__.py"],
+)
+def test_a_change_behind_a_function_changes_the_digest(source, tmp_path, monkeypatch):
+    (tmp_path / "folder").mkdir()
+    (tmp_path / "folder" / "part.py").touch()
+    monkeypatch.syspath_prepend(tmp_path)
+
+    def digest(power):
+        module = ModuleType("mine")
+        module.__file__ = str(tmp_path / "mine.py")
+        monkeypatch.setitem(sys.modules, "mine", module)
+        exec(source.format(power), vars(module))
+        return fingerprint(module.used)
+
+    assert digest(1) == digest(1) != digest(2)

@@ -16,6 +16,7 @@ _OURS = Path(__file__).resolve().parent.parent
 _LIBRARY_FOLDERS = {"site-packages", "dist-packages"}
 # Kept on a class by Python or by pickling, and no part of what it does.
 _BOOKKEEPING = {"__dict__", "__weakref__", "__slotnames__", "_abc_impl", "__firstlineno__"}
+_MEMOISED = type(functools.cache(abs))  # pickled by its name alone
 
 
 def fingerprint(value: Any) -> str:
@@ -56,6 +57,8 @@ class _Walker(pickle.Pickler):
             return [value.fget]
         if isinstance(value, functools.cached_property):
             return [value.func]
+        if isinstance(value, _MEMOISED):
+            return [value.__wrapped__]
         if isinstance(value, type | FunctionType | ModuleType):
             if id(value) in self._seen:
                 return self._seen[id(value)][0]
@@ -93,8 +96,8 @@ def _definition(value: Any) -> list[Any]:
         return [name, version, captured if "<locals>" in str(name[1]) else None]
     if isinstance(value, FunctionType):
         used = sorted(_names_in(value.__code__) & value.__globals__.keys())
-        defaults = [value.__defaults__, value.__kwdefaults__]
-        return [name, value.__code__, defaults, captured, [value.__globals__[key] for key in used]]
+        held = [value.__defaults__, value.__kwdefaults__, vars(value)]
+        return [name, value.__code__, held, captured, [value.__globals__[key] for key in used]]
     members = {
         key: member
         for key, member in vars(value).items()
@@ -110,7 +113,8 @@ def _library_version(module: ModuleType | None) -> Any:
     if module is None or module.__name__ == "__main__":
         return None
     package = module.__name__.partition(".")[0]
-    file = getattr(module, "__file__", None)
+    # A package with no __init__.py has only its folder.
+    file = getattr(module, "__file__", None) or next(iter(getattr(module, "__path__", ())), None)
     if package == "heldout":
         return own_code()
     if file is None or package in sys.stdlib_module_names:
