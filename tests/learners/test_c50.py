@@ -3,6 +3,7 @@ import pickle
 import re
 
 import numpy as np
+import pandas as pd
 import polars as pl
 import pytest
 from reference import HEART, reference
@@ -157,9 +158,22 @@ def test_costs_lower_the_cost_on_new_rows(settings):
     assert aware.mean() < 0.7 * plain.mean()
 
 
-def test_costs_change_the_decision_but_not_the_probabilities_or_counts():
+@pytest.mark.parametrize(
+    "costs",
+    [
+        [[0, 5], [1, 0]],
+        [[1, 6], [0, -1]],
+        {("ill", "well"): 5},
+        {"ill": {"well": 5}},
+        {"ill": 5},
+        pd.DataFrame([[0, 5], [1, 0]]),
+        pd.DataFrame([[0, 1], [5, 0]], index=["well", "ill"], columns=["well", "ill"]),
+    ],
+)
+def test_costs_change_the_decision_but_not_the_probabilities_or_counts(costs):
     X, y = np.zeros((1000, 1)), ["ill"] * 200 + ["well"] * 800
-    model = C50Classifier(costs=[[0, 5], [1, 0]]).fit(X, y)
+    model = C50Classifier(costs=costs).fit(X, y)
+    assert model.costs_.matrix.tolist() == [[0, 5], [1, 0]]
     assert model.predict_proba(X)[0] == pytest.approx([0.2, 0.8])
     assert model.predict(X)[0] == "ill"
     assert model.describe() == "always ill (1,000 rows, 800 wrong)"
@@ -175,6 +189,8 @@ def test_costs_change_the_decision_but_not_the_probabilities_or_counts():
         {"min_cases": 0},
         {"costs": [[0, 1]]},
         {"costs": "high"},
+        {"costs": {"maybe": 5}},
+        {"costs": pd.DataFrame([[0, 1], [5, 0]], index=["a", "b"], columns=["a", "b"])},
         {"costs": [[0, -1], [1, 0]]},
         {"costs": [[1, 1], [1, 0]]},
     ],

@@ -77,8 +77,9 @@ def test_rows_of_weight_zero_leave_no_trace():
     assert model.training_.weights.tolist() == [2, 1, 3]
 
 
-def test_fractional_weights_are_relative():
-    model = Echo().fit(pl.DataFrame(TABLE), Y, sample_weight=[0.125, 0.125, 0.25, 0.5])
+@pytest.mark.parametrize("unit", [2.0**-1000, 0.125, 2.0**1021])
+def test_weights_that_cannot_be_counts_are_relative(unit):
+    model = Echo().fit(pl.DataFrame(TABLE), Y, sample_weight=unit * np.array([1, 1, 2, 4]))
     assert model.training_.weights.tolist() == [0.5, 0.5, 1, 2]
 
 

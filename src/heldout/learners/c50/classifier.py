@@ -30,8 +30,10 @@ class C50Classifier(NativeClassifier):
     confidence : the confidence factor for pruning, above 0 and at most 0.5; lower prunes more.
     min_cases : the fewest rows that two branches of a test must each have.
     global_pruning : also drop the subtrees that do least for their size; not used for rules.
-    costs : the cost of each mistake, with a row for each true class and a column for each
-        predicted class, in the order of `classes_`.
+    costs : the cost of each mistake. Either a table with a row for each true class and a column
+        for each predicted class, in the order of `classes_` unless pandas labels them; or a
+        dictionary, in which a mistake left out costs 1: `{(true, predicted): cost}`,
+        `{true: {predicted: cost}}` or `{true: cost}`.
 
     Examples
     --------
@@ -76,7 +78,7 @@ class C50Classifier(NativeClassifier):
 
     def _fit(self, training: Training) -> None:
         self._check_settings()
-        self.costs_ = None if self.costs is None else Costs.of(self.costs, training)
+        self.costs_ = None if self.costs is None else Costs.of(self.costs, self.classes_, training)
         if self.costs_:
             weights = training.weights * self.costs_.class_weights[training.labels]
             training = replace(training, weights=weights)

@@ -1,9 +1,11 @@
 """Misclassification costs: they reweight the classes in training, and decide the predictions."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any, Self
 
 import numpy as np
+from numpy.typing import NDArray
 
 from heldout.errors import InputError
 from heldout.learners.native import Training
@@ -18,9 +20,9 @@ class Costs:
     class_weights: Floats
 
     @classmethod
-    def of(cls, costs: Any, training: Training) -> Self:
+    def of(cls, costs: Any, classes: NDArray[Any], training: Training) -> Self:
         """Weight each class by the cost of missing it, keeping the total weight (Ting 2002)."""
-        matrix = _checked(costs, training.n_classes)
+        matrix = _checked(costs, classes.tolist())
         missing = matrix.sum(axis=1)
         return cls(matrix, missing / np.average(missing[training.labels], weights=training.weights))
 
@@ -36,20 +38,55 @@ class Costs:
         return cheapest
 
 
-def _checked(costs: Any, n_classes: int) -> Floats:
+def _checked(costs: Any, classes: list[Any]) -> Floats:
+    """What each mistake costs beyond the right answer, which is all that a decision depends on."""
     try:
-        matrix = np.array(costs, dtype=np.float64)
+        matrix = _matrix(costs, classes)
+    except KeyError:
+        raise InputError(
+            f"costs={costs!r} does not match the classes. Label it with {classes}."
+        ) from None
     except (TypeError, ValueError):
         matrix = np.empty(0)
+    n_classes = len(classes)
     if matrix.shape != (n_classes, n_classes):
         raise InputError(
             f"costs={costs!r} is not a {n_classes} × {n_classes} table of numbers. Give a row for "
-            "each true class and a column for each predicted class, both in sorted order."
+            f"each true class and a column for each predicted class, in the order {classes}, or "
+            "a dictionary such as {(true, predicted): 5}."
         )
-    usable = np.isfinite(matrix).all() and matrix.min() >= 0 and matrix.any(axis=1).all()
-    if not usable or matrix.diagonal().any():
-        raise InputError(
-            f"costs={costs!r} cannot be used. Give 0 on the diagonal, no negative or missing "
-            "cost, and a positive cost in every row."
-        )
+    if np.isfinite(matrix).all():
+        extra: Floats = matrix - matrix.diagonal()[:, None]
+        if extra.min() >= 0 and extra.any(axis=1).all():
+            return extra
+    raise InputError(
+        f"costs={costs!r} cannot be used. Give finite costs, with no mistake cheaper than the "
+        "right answer and at least one dearer for each true class."
+    )
+
+
+def _matrix(costs: Any, classes: list[Any]) -> Floats:
+    """Raises KeyError where the labels are not those of the classes."""
+    if isinstance(costs, Mapping):
+        return _from_mapping(costs, {label: at for at, label in enumerate(classes)})
+    if hasattr(costs, "iloc") and costs.ndim == 2:
+        unlabelled = list(costs.index) == list(costs.columns) == list(range(len(classes)))
+        if not unlabelled:
+            row_of, column_of = (
+                {label: at for at, label in enumerate(axis)} for axis in costs.axes
+            )
+            costs = costs.iloc[[row_of[c] for c in classes], [column_of[c] for c in classes]]
+    return np.array(costs, dtype=np.float64)
+
+
+def _from_mapping(costs: Mapping[Any, Any], position: Mapping[Any, int]) -> Floats:
+    matrix = 1.0 - np.eye(len(position))
+    for key, cost in costs.items():
+        if isinstance(key, tuple):
+            true, predicted = key
+            matrix[position[true], position[predicted]] = cost
+        elif isinstance(cost, Mapping):
+            matrix[position[key], [position[predicted] for predicted in cost]] = [*cost.values()]
+        else:
+            matrix[position[key], np.arange(len(position)) != position[key]] = cost
     return matrix

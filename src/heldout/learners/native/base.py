@@ -16,6 +16,9 @@ from heldout.learners.native.columns import labels_of, read_columns
 from heldout.learners.native.encoding import Encoding
 from heldout.vectors import Floats, Ints
 
+# From here up every float is a whole number, whatever it was meant to be.
+_LARGEST_COUNT = 2**52
+
 
 @dataclass(frozen=True)
 class Training:
@@ -129,6 +132,7 @@ def _row_weights(sample_weight: Any, n_rows: int) -> Floats:
         raise InputError("sample_weight has negative or missing values. Give numbers from 0 up.")
     if not weights.any():
         raise InputError("Every sample_weight is zero. Give at least one row a positive weight.")
-    if (weights == weights.round()).all():
+    if (weights == weights.round()).all() and weights.max() <= _LARGEST_COUNT:
         return weights
-    return weights / float(weights[weights > 0].mean())
+    relative: Floats = weights / weights.max()  # or their sum could overflow
+    return relative / float(relative[weights > 0].mean())
