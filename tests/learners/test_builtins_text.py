@@ -14,6 +14,7 @@ from sklearn.preprocessing import MinMaxScaler, OneHotEncoder, StandardScaler
 from sklearn.tree import DecisionTreeRegressor
 
 from heldout.engine import resample
+from heldout.learners import C50Classifier
 from heldout.schemes import KFold
 
 RANDOM = np.random.default_rng(0)
@@ -82,7 +83,12 @@ def encoded(*steps):
 
 def test_a_pipelines_scaling_and_encoding_are_undone():
     search = GridSearchCV(encoded(StandardScaler(), LinearRegression()), {}, cv=2)
-    expected = {"(intercept)": 7, "arm = a": 10, "arm = c": -4, "age, per unit": 2.5}
+    expected = {
+        "(intercept)": 7,
+        "arm = a (against b)": 10,
+        "arm = c (against b)": -4,
+        "age, per unit": 2.5,
+    }
     assert first_numbers(card(search, COST).text) == expected
     stump = card(encoded(DecisionTreeRegressor(max_depth=1)), 1.0 * (AGE > 49))
     assert stump.text.startswith("age <= 49.5: 0 (")
@@ -97,3 +103,39 @@ def test_every_default_learner_has_a_text_and_all_but_knn_a_size(name):
     for model in resample(reference_set(name), None, "holdout").models:
         assert model.text
         assert (model.size is None) == (model.model == "knn")
+
+
+@pytest.mark.parametrize(
+    ("values", "cut"),
+    [
+        (np.where(AGE > 77, 1e6, AGE / 100), "0.495"),
+        (np.where(AGE > 77, 1e12, AGE / 100), "0.495"),
+        (np.where(AGE < 22, -1e12, AGE), "49.5"),
+        (AGE + 1e9, "1000000049.5"),
+        (AGE * 1e-12, "4.95e-11"),
+    ],
+)
+def test_outliers_and_units_cost_a_tree_neither_its_split_nor_its_digits(values, cut):
+    old = np.sum(AGE > 49)
+    assert card("cart", np.where(AGE > 49, "ill", "well"), {"x": values}).text.splitlines() == [
+        f"x <= {cut}: well (100% of {300 - old} rows)",
+        f"x > {cut}: ill (100% of {old} rows)",
+    ]
+
+
+def test_a_large_threshold_keeps_its_fraction():
+    text = card(DecisionTreeRegressor(), 1.0 * (AGE > 49), {"x": AGE + 1_234_500}).text
+    assert text.startswith("x <= 1234549.5: 0 (")
+
+
+def test_a_dropped_level_is_the_reference_of_a_coefficient_but_not_a_branch():
+    columns = make_column_transformer((OneHotEncoder(drop="first"), ["arm"]))
+    assert "arm = c (against a)" in card(make_pipeline(columns, LinearRegression()), COST).text
+    tree = make_pipeline(columns, DecisionTreeRegressor())
+    assert card(tree, 1.0 * (ARM == "c")).text.startswith("arm ≠ c: 0 (")
+
+
+def test_c50_in_a_pipeline_tests_the_users_columns():
+    scaled = make_pipeline(make_column_transformer((MinMaxScaler(), ["age"])), C50Classifier())
+    text = card(scaled, np.where(AGE > 49, "ill", "well")).text
+    assert text.startswith("(age - 20) / 59 <= 0.5: well (")

@@ -14,6 +14,8 @@ from heldout.vectors import Bools, Floats, Ints
 MOST_LEVELS = 100
 _FEWEST_LEVELS = 10
 _INDICATOR_CELLS = 100_000_000
+# scikit-learn's trees never part values within 1e-7, so they get a spread of about 2 to this power.
+_TREE_SPREAD_BITS = 50
 
 
 def level_limit(table: Table) -> int:
@@ -61,8 +63,12 @@ class _Levels:
         if form.categories == "codes":
             return [Term(name, levels=tuple(levels))]
         first = self.first_shown(form)
-        otherwise = levels[0] if first else None
-        return [Term(name, level=level, otherwise=otherwise) for level in levels[first:]]
+        against = levels[0] if first else None
+        otherwise = against if self.count == 2 else None
+        return [
+            Term(name, level=level, otherwise=otherwise, against=against)
+            for level in levels[first:]
+        ]
 
 
 @dataclass(frozen=True)
@@ -72,6 +78,7 @@ class _Numbers:
     median: Floats  # learnt only for columns with gaps
     centre: Floats
     scale: Floats
+    nearest_zero: Floats  # of the range of the values
     varies: Bools
     has_gaps: Bools
 
@@ -85,11 +92,21 @@ class _Numbers:
             if not missing.all():
                 median[position], has_gaps[position] = np.median(column[~missing]), missing.any()
             column[missing] = median[position]
-        varies = np.asarray((values != values[0]).any(axis=0))
-        centre = values.mean(axis=0)
+        low, high, centre = values.min(axis=0), values.max(axis=0), values.mean(axis=0)
+        varies = low < high
         values -= centre
         spread = np.sqrt(np.einsum("ij,ij->j", values, values) / len(values))
-        return cls(median, centre, np.where(varies & (spread > 0), spread, 1.0), varies, has_gaps)
+        scale = np.where(varies & (spread > 0), spread, 1.0)
+        return cls(median, centre, scale, np.clip(0.0, low, high), varies, has_gaps)
+
+    def units(self, form: Matrix) -> tuple[Floats, Floats]:
+        """What to subtract from each column, and what then to divide it by."""
+        if not form.scale:
+            return np.zeros_like(self.centre), np.ones_like(self.scale)
+        if not form.single_precision:
+            return self.centre, self.scale
+        # Raw values would merge 1e9 with 1e9 + 1, and one outlier in the mean would merge the rest.
+        return self.nearest_zero, np.ldexp(1.0, np.frexp(self.scale)[1] - _TREE_SPREAD_BITS)
 
 
 class Preparation:
@@ -113,8 +130,9 @@ class Preparation:
         if form.fill and self.table.has_gaps.any():
             np.copyto(values, learnt.median, where=np.isnan(values))
         if form.scale:
-            values -= learnt.centre
-            values /= learnt.scale
+            centre, scale = learnt.units(form)
+            values -= centre
+            values /= scale
         values = values if used.all() else values[:, used]
         return np.concatenate([values, *blocks], axis=1) if blocks else values
 
@@ -128,11 +146,12 @@ class Preparation:
         if isinstance(form, str):
             return [Term(name) for name in _column_names(getattr(self.table, form))]
         names, learnt = self.table.number_names, self._numbers
+        centre, scale = learnt.units(form)
         terms = [
             Term(
                 names[at],
-                centre=float(learnt.centre[at]) if form.scale else 0.0,
-                scale=float(learnt.scale[at]) if form.scale else 1.0,
+                centre=float(centre[at]),
+                scale=float(scale[at]),
                 has_gaps=bool(learnt.has_gaps[at]) and not form.fill,
             )
             for at in np.flatnonzero(self._used(form))
@@ -140,7 +159,7 @@ class Preparation:
         terms += [term for levels in self._levels for term in levels.terms(form)]
         if form.categories == "contrasts":
             gappy = np.flatnonzero(learnt.has_gaps)
-            terms += [Term(names[at], level="missing", otherwise="its median") for at in gappy]
+            terms += [Term(names[at], level="missing", against="its median") for at in gappy]
         return terms
 
     def _used(self, form: Matrix) -> Bools:

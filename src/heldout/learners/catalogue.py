@@ -118,8 +118,7 @@ def _boosting(training: Training) -> dict[str, Any]:
 
 
 _LINEAR = Matrix(scale=True, fill=True, categories="contrasts")
-# Trees work in single precision, which would merge values such as 1e9 and 1e9 + 1 if not centred.
-_TREES = Matrix(scale=True, fill=False)
+_TREES = Matrix(scale=True, fill=False, single_precision=True)
 
 BUILTINS: Mapping[str, Builtin] = {
     "baseline": Builtin("sklearn.dummy:DummyClassifier", "sklearn.dummy:DummyRegressor", "nothing"),

@@ -11,11 +11,15 @@ class Matrix:
     indicators: a 0/1 column for each level, or one for a pair of levels.
     contrasts: a 0/1 column for each level but the commonest, and one for each number's gaps.
     codes: one column of level numbers.
+
+    `scale` standardises the numbers or, with `single_precision`, puts them in the units where
+    single precision best keeps them apart.
     """
 
     scale: bool
     fill: bool
     categories: Literal["indicators", "contrasts", "codes"] = "indicators"
+    single_precision: bool = False
 
 
 # features: the typed frame, with its text and gaps. original: the user's own frame or array.
@@ -31,5 +35,6 @@ class Term:
     scale: float = 1.0
     has_gaps: bool = False
     level: str | None = None  # for a 0/1 column: the level that 1 stands for
-    otherwise: str | None = None  # the level that 0 stands for, or that a contrast is against
+    otherwise: str | None = None  # the level that 0 stands for, if there is only one
+    against: str | None = None  # the level that has no column, and so no coefficient, of its own
     levels: tuple[str, ...] = ()  # for a column of codes

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from heldout.learners.inputs import Term
+from heldout.learners.native import wording
 
 MOST_LINES = 200
 
@@ -16,12 +17,15 @@ def number(value: float, digits: int = 4) -> str:
     )
 
 
-def in_units(term: Term, value: float) -> str:
-    """A value of a prepared column as the user would write it, less single-precision noise."""
-    if term.scale == 1 and not term.centre:
-        return number(value, 6)
-    decimals = 5 - int(np.ceil(np.log10(abs(term.scale))))
-    return f"{round(float(value * term.scale + term.centre), decimals) + 0.0:.15g}"
+def in_units(term: Term, threshold: float) -> str:
+    """A tree's threshold in the user's units, as short as it can be and still part the same rows.
+
+    The tree works in single precision, and never parts values within 1e-7 of each other.
+    """
+    slack = max(float(np.spacing(np.float32(abs(threshold)))), 1e-7) / 2 * abs(term.scale)
+    exact = float(threshold * term.scale + term.centre)
+    roundings = (0.0, *(float(f"{exact:.{digits}g}") for digits in range(1, 16)))
+    return wording.number(next((near for near in roundings if abs(near - exact) < slack), exact))
 
 
 def aligned(rows: Sequence[Sequence[str]]) -> list[str]:

@@ -68,7 +68,7 @@ def _ratio(ratio: float) -> str:
 def _named(term: Term) -> str:
     if term.level is None:
         return f"{term.column}, per unit"
-    against = "" if term.otherwise is None else f" (against {term.otherwise})"
+    against = "" if term.against is None else f" (against {term.against})"
     return f"{term.column} = {term.level}{against}"
 
 

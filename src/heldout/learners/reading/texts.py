@@ -1,12 +1,15 @@
 """The text of a fitted model, for each kind of model that can be read."""
 
+import copy
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
 from heldout.learners.inputs import Term
 from heldout.learners.naive_bayes import MixedNB
+from heldout.learners.native import NativeClassifier
 from heldout.learners.reading.layout import aligned, number
 from heldout.learners.reading.linear import linear_text
 from heldout.learners.reading.sizes import is_linear, leaves_by_tree
@@ -28,7 +31,8 @@ def text_of(estimator: Any, terms: list[Term], target: Target, labels: Array) ->
         terms = []
     width = getattr(model, "n_features_in_", len(terms))
     if width != len(terms):
-        terms = [Term(f"pipeline output {position + 1}") for position in range(width)]
+        numbered = (f"output {position + 1}" for position in range(width))
+        terms = [Term(f"pipeline {name}") for name in getattr(model, "feature_names_in_", numbered)]
     name_of = dict(zip(labels.tolist(), target.classes, strict=True))
     known = np.ravel(getattr(model, "classes_", [])).tolist()
     classes = [name_of.get(label, str(label)) for label in known]
@@ -41,6 +45,9 @@ def text_of(estimator: Any, terms: list[Term], target: Target, labels: Array) ->
 
 def _model_text(model: Any, terms: list[Term], target: Target, classes: list[str]) -> str | None:
     kind = type(model).__name__
+    if isinstance(model, NativeClassifier):
+        model = copy.copy(model)
+        model.encoding_ = replace(model.encoding_, names=tuple(map(_formula, terms)))
     if hasattr(model, "describe") and hasattr(model, "size_"):
         return str(model.describe())
     if kind == "DummyRegressor":
@@ -62,6 +69,16 @@ def _model_text(model: Any, terms: list[Term], target: Target, classes: list[str
             f"{model.n_samples_fit_:,} training rows. There is no shorter model to read."
         )
     return None
+
+
+def _formula(term: Term) -> str:
+    """What a prepared column holds, in terms of the user's."""
+    if term.level is not None:
+        return f"({term.column} = {term.level})"
+    text = term.column
+    if term.centre:
+        text = f"({text} {'-' if term.centre > 0 else '+'} {abs(term.centre):.10g})"
+    return text if term.scale == 1 else f"{text} / {term.scale:.10g}"
 
 
 def _ensemble_text(model: Any, leaves: list[int], terms: list[Term]) -> str:

@@ -66,6 +66,12 @@ def _after_columns(step: Any, terms: list[Term]) -> list[Term]:
     return after
 
 
+def _dropped(encoder: Any, column: int) -> str | None:
+    """The level that a one-hot encoder leaves out, which the others are measured against."""
+    at = None if encoder.drop_idx_ is None else encoder.drop_idx_[column]
+    return None if at is None else str(encoder.categories_[column][at])
+
+
 def _by_output_names(step: Any, terms: list[Term]) -> list[Term]:
     kind = type(step).__name__
     given = list(getattr(step, "feature_names_in_", [term.column for term in terms]))
@@ -82,9 +88,9 @@ def _by_output_names(step: Any, terms: list[Term]) -> list[Term]:
         return [(by_name | flags)[name] for name in names]
     if kind == "OneHotEncoder":
         levels = {
-            f"{name}_{level}": Term(term.column, level=str(level))
-            for (name, term), known in zip(by_name.items(), step.categories_, strict=True)
-            for level in known
+            f"{name}_{level}": Term(term.column, level=str(level), against=_dropped(step, at))
+            for at, (name, term) in enumerate(by_name.items())
+            for level in step.categories_[at]
         }
         return [levels.get(name, Term(name)) for name in names]
     return [Term(f"{name} (after {kind})") for name in names]
