@@ -133,7 +133,7 @@ def _at_thresholds(run, population):
 
 
 def _compare_once(outcome, random, seed, saved):
-    """The truth is how each learner, fitted on all the rows, does on new ones."""
+    """The truth is how each learner's model does on new rows."""
     scenario, world = outcome.scenario, outcome.scenario.world
     data, new_rows = world.split(random, scenario.rows, NEW_ROWS)
     common = {"target": "y", "learners": scenario.learners, "seed": seed, "jobs": 1}
@@ -143,8 +143,9 @@ def _compare_once(outcome, random, seed, saved):
         options["time"] = np.arange(scenario.rows)
     if options.get("scheme") == "external":
         options = {"test": world.draw(random, scenario.rows)["data"]}
-    truths = _values(heldout.compare(data["data"], **common, test=new_rows, interval="none"))
     run = heldout.compare(**data, **common, **options)
+    fitted_on = data["data"][_rows_of_the_judged_model(run.predictions, scenario.rows)]
+    truths = _values(heldout.compare(fitted_on, **common, test=new_rows, interval="none"))
     _record(outcome, "auto", run, truths)
     _record_winner(outcome, run, truths)
     run.save(saved)
@@ -153,6 +154,14 @@ def _compare_once(outcome, random, seed, saved):
     design = run.predictions.design
     if design.kind in ("cv", "holdout", "time") and len(design.repeat) > 1:
         _record_plain_t(outcome, classic, truths)
+
+
+def _rows_of_the_judged_model(predictions, rows):
+    """All the rows, except that a single split judges the model of its own training rows."""
+    if len(predictions.design.repeat) > 1:
+        return np.arange(rows)
+    held_out = [entries.row for entries in (predictions.test, predictions.validation) if entries]
+    return np.setdiff1d(np.arange(rows), np.concatenate(held_out))
 
 
 def _record_plain_t(outcome, classic, truths):

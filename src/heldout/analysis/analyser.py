@@ -101,6 +101,7 @@ def analyse(predictions: Predictions, settings: Settings) -> Results:
         *predictions.findings,
         *findings.of_results(results),
         *(findings.of_training_gap(panel, apparent, target.task) if apparent else ()),
+        *findings.of_design(predictions.design),
         *findings.of_choices(results, panel, roles.decisions.thresholds),
     ]
     return replace(results, findings=tuple(sorted(found, key=lambda f: f.severity == "note")))

@@ -9,7 +9,7 @@ from heldout.analysis.assessment import interval_in_force
 from heldout.analysis.panel import Panel
 from heldout.analysis.thresholds import PARTS, ThresholdRule, parse_threshold
 from heldout.metrics.registry import find
-from heldout.predictions import BASELINE
+from heldout.predictions import BASELINE, Design
 from heldout.results import Finding, Results
 
 # A learner overfits badly when it loses this much on new rows, and that is most of what it knew.
@@ -146,6 +146,17 @@ def of_choices(
         )
     if isinstance(parse_threshold(settings.threshold), ThresholdRule):
         yield from _of_threshold_rule(results, thresholds)
+
+
+def of_design(design: Design) -> Iterator[Finding]:
+    if design.kind in ("holdout", "train-validate-test") and len(design.repeat) == 1:
+        yield Finding(
+            "single_split",
+            "The intervals are those of the models fitted on the training rows. Refitted on all "
+            "rows, an unstable learner such as a tree can fall outside them; --scheme cv allows "
+            "for that.",
+            "note",
+        )
 
 
 def _of_threshold_rule(results: Results, thresholds: Mapping[str, float]) -> Iterator[Finding]:
