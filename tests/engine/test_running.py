@@ -39,6 +39,7 @@ def test_a_small_job_starts_no_worker(tmp_path):
 @two_cores
 def test_workers_give_the_same_numbers(tmp_path, monkeypatch):
     monkeypatch.setattr(running, "_START_SECONDS", 0)
+    monkeypatch.setattr(running, "_WAKE_SECONDS", 0)
     log = tmp_path / "log"
     learners = [Logged(str(log)), "knn", "forest(n_estimators=3)", "knn(n_neighbors=999)"]
     shared, alone = (resample(DATA, learners, KFold(5, 2), jobs=jobs) for jobs in (2, 1))
