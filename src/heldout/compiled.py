@@ -11,6 +11,7 @@ R = TypeVar("R")
 # Interpreting this many array elements takes about as long as importing Numba.
 _INTERPRETED_BUDGET = 400_000
 _interpreted = 0
+compilations = 0  # of kernels that this process did not find on disk
 
 
 def kernel(function: Callable[P, R]) -> Callable[P, R]:
@@ -46,13 +47,13 @@ def _announce_compilation() -> None:
     from numba.core import event
 
     class Notice(event.Listener):  # type: ignore[misc]
-        given = False
-
         def on_start(self, compilation: Any) -> None:
-            module = compilation.data["dispatcher"].py_func.__module__
-            if not self.given and module.startswith("heldout."):
-                self.given = True
-                print("heldout: compiling its fast routines, on first use only.", file=sys.stderr)
+            global compilations
+            if compilation.data["dispatcher"].py_func.__module__.startswith("heldout."):
+                if not compilations:
+                    message = "heldout: compiling its fast routines, on first use only."
+                    print(message, file=sys.stderr)
+                compilations += 1
 
         def on_end(self, compilation: Any) -> None:
             """Numba requires this method."""

@@ -12,6 +12,7 @@ from typing import Any
 
 import joblib
 
+from heldout import compiled
 from heldout.engine.fitting import Job, Results, Task, run_batch
 from heldout.engine.isolation import isolated
 
@@ -74,13 +75,14 @@ def _run_here(
     durations: list[float] = []
     with isolated():
         while waiting:
-            started = time.perf_counter()
+            started, compilations = time.perf_counter(), compiled.compilations
             results = job.run(waiting.popleft())
             durations.append(time.perf_counter() - started)
             receive(results)
             _drop_failed(waiting, results)
             # The first task also pays for imports and compiling, so alone it proves little.
-            known = len(durations) > 1 or durations[0] > 5 * _START_SECONDS
+            slow = durations[0] > 5 * _START_SECONDS and compiled.compilations == compilations
+            known = len(durations) > 1 or slow
             each = min(durations[-3:])
             busy = max(1, min(workers, len(waiting) * len(results)))
             if known and each * len(waiting) * (1 - 1 / busy) > start_seconds:
