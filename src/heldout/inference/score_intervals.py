@@ -20,7 +20,7 @@ def wilson(share: Floats, rows: Floats, z: Floats | float) -> tuple[Floats, Floa
 def newcombe(
     auc: Floats, positives: Floats, negatives: Floats, z: Floats | float
 ) -> tuple[Floats, Floats]:
-    """Each AUC from which the observed one is within z of its standard errors (Newcombe 2006)."""
+    """Each AUC from which the observed one is within z of its standard errors."""
     others = (positives + negatives) / 2 - 1
     scale = z * z / (positives * negatives)
     inside = np.array([auc, auc])
