@@ -7,6 +7,7 @@ import re
 from importlib import metadata
 from pathlib import Path
 
+from pages import with_tables
 from speed_study import breadth, learning, processes, racing, scoring
 
 PAGE = Path(__file__).resolve().parent.parent / "docs" / "speed.md"
@@ -45,9 +46,7 @@ def measured(header, jobs):
 
 
 def write(marker, text):
-    marked = rf"(<!-- {marker} -->\n).*?(<!-- end -->)"
-    page = PAGE.read_text(encoding="utf-8")
-    page = re.sub(marked, rf"\g<1>{text}\n\g<2>", page, count=1, flags=re.DOTALL)
+    page = with_tables(PAGE.read_text(encoding="utf-8"), {marker: text})
     PAGE.write_text(page, encoding="utf-8")
 
 

@@ -1,7 +1,7 @@
 """What the results give cause to look at."""
 
 import math
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
 
 import numpy as np
 
@@ -9,18 +9,13 @@ from heldout.analysis.assessment import interval_in_force
 from heldout.analysis.panel import Panel
 from heldout.analysis.thresholds import PARTS, ThresholdRule, parse_threshold
 from heldout.metrics.registry import find
+from heldout.phrases import first_few
 from heldout.predictions import BASELINE, Design
 from heldout.results import Finding, Results
 
 # A learner overfits badly when it loses this much on new rows, and that is most of what it knew.
 _LARGE_GAP = 0.3
 _LARGE_SHARE_LOST = 0.6
-_MOST_NAMED = 5
-
-
-def _listed(names: Sequence[str]) -> str:
-    more = f" and {len(names) - _MOST_NAMED:,} more" if len(names) > _MOST_NAMED else ""
-    return ", ".join(names[:_MOST_NAMED]) + more
 
 
 def of_results(results: Results) -> Iterator[Finding]:
@@ -36,8 +31,8 @@ def of_results(results: Results) -> Iterator[Finding]:
     if clipped and (results.settings.metrics or not results.scheme):
         yield Finding(
             "log_loss_clipped",
-            f"Log loss is clipped at 2^-52 for {_listed(clipped)}, which gave some true classes a "
-            "probability of 0. Compare probabilities by the Brier score instead.",
+            f"Log loss is clipped at 2^-52 for {first_few(clipped)}, which gave some true classes "
+            "a probability of 0. Compare probabilities by the Brier score instead.",
             "note",
         )
 
@@ -86,7 +81,7 @@ def _reversed_segments(results: Results) -> Iterator[Finding]:
             "segment_reversal",
             f"{verdict.ranking[0]} ranks first overall, but its "
             f"{results.metrics[verdict.metric].label} is clearly worse than that of {rival} "
-            f"where {results.by} is {_listed(segments)}. Check whether those rows matter before "
+            f"where {results.by} is {first_few(segments)}. Check whether those rows matter before "
             "you rely on it.",
         )
 
@@ -140,8 +135,8 @@ def of_choices(
     if markers:
         yield Finding(
             "marker",
-            f"Not probabilities, so ranking metrics only: {_listed(markers)}. Give --threshold for "
-            "sensitivity, specificity and the rest.",
+            f"Not probabilities, so ranking metrics only: {first_few(markers)}. Give --threshold "
+            "for sensitivity, specificity and the rest.",
             "note",
         )
     if isinstance(parse_threshold(settings.threshold), ThresholdRule):
@@ -174,6 +169,6 @@ def _of_threshold_rule(results: Results, thresholds: Mapping[str, float]) -> Ite
     if unmet := [model for model, cut in learnt.items() if math.isinf(cut)]:
         yield Finding(
             "threshold_unmet",
-            f"Under the rule {rule}, no threshold of {_listed(unmet)} does better than calling "
+            f"Under the rule {rule}, no threshold of {first_few(unmet)} does better than calling "
             "every row negative, or meets the bound. Relax the rule.",
         )

@@ -1,6 +1,6 @@
 """Findings about the splits and about what the learners were given."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 
 import numpy as np
 
@@ -11,10 +11,9 @@ from heldout.engine.preparation import level_limit
 from heldout.engine.table import Table
 from heldout.engine.tuning import setting_to_tune
 from heldout.learners.inputs import Matrix
+from heldout.phrases import first_few
 from heldout.results import Finding
 from heldout.schemes.given import Plan
-
-_MOST_NAMED = 5
 
 
 def check_run(dataset: Dataset, job: Job, plan: Plan) -> Iterator[Finding]:
@@ -58,7 +57,7 @@ def _rare_classes(table: Table, plan: Plan) -> Iterator[Finding]:
             else "many test parts lack it, so its figures are rough"
         )
         message = (
-            f"Too rare for these splits: class {_listed(names)}; {effect}. Merge it with another "
+            f"Too rare for these splits: class {first_few(names)}; {effect}. Merge it with another "
             "class, collect more rows, or use fewer --folds."
         )
         yield Finding("rare_class", message)
@@ -69,7 +68,7 @@ def _learner_notes(job: Job) -> Iterator[Finding]:
     unweighted = [learner.name for learner in learners if not learner.weight_argument]
     if table.weight is not None and unweighted:
         message = (
-            f"Fitted without the weights, which it cannot take: {_listed(unweighted)}. "
+            f"Fitted without the weights, which it cannot take: {first_few(unweighted)}. "
             "The scores are weighted all the same."
         )
         yield Finding("weights_unused", message, "note")
@@ -77,7 +76,7 @@ def _learner_notes(job: Job) -> Iterator[Finding]:
     crowded = [category.name for category in table.categories if len(category.levels) > limit]
     if crowded and any(isinstance(learner.form, Matrix) for learner in learners):
         message = (
-            f"Learners that need numbers see the {limit} commonest levels of {_listed(crowded)}, "
+            f"Learners that need numbers see the {limit} commonest levels of {first_few(crowded)}, "
             "and the rest as one. For another encoding, pass a pipeline."
         )
         yield Finding("levels_pooled", message, "note")
@@ -91,8 +90,3 @@ def _learner_notes(job: Job) -> Iterator[Finding]:
 
 def _rows(count: int | np.integer) -> str:
     return f"{count:,} row{'s' * int(count != 1)}"
-
-
-def _listed(names: Sequence[str]) -> str:
-    more = len(names) - _MOST_NAMED
-    return ", ".join(names[:_MOST_NAMED]) + f" and {more:,} more" * (more > 0)

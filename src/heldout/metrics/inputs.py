@@ -9,14 +9,20 @@ from typing import Any
 import numpy as np
 
 from heldout.errors import InputError
-from heldout.labels import NEGATIVE_LABELS, class_order, evident_positive, is_number, label_key
+from heldout.labels import (
+    MOST_CLASSES,
+    NEGATIVE_LABELS,
+    class_order,
+    evident_positive,
+    is_number,
+    label_key,
+)
 from heldout.metrics.metric import Metric
 from heldout.tallies.confusion import DEFAULT_THRESHOLD, at_or_above
 from heldout.tallies.pools import Pools
 from heldout.tallies.sample import Sample
 from heldout.vectors import Array, Floats, check_paired
 
-MOST_CLASSES = 1000
 _ROUNDING_OF_A_CLASS = 0.005  # of a probability written with two decimals
 
 

@@ -8,6 +8,7 @@ import numpy as np
 import polars as pl
 
 from heldout.errors import InputError
+from heldout.phrases import first_few
 from heldout.vectors import Bools
 
 # From a position in a column to its file and row, as in "heart.csv, row 5".
@@ -127,9 +128,7 @@ def quoted(value: object) -> str:
 
 def listing(values: Iterable[object], most: int = 12) -> str:
     """Users' values for a message: the first few, quoted."""
-    listed = list(values)
-    rest = f" and {len(listed) - most:,} more" if len(listed) > most else ""
-    return ", ".join(map(quoted, listed[:most])) + rest
+    return first_few(map(quoted, values), most)
 
 
 def rows_from(source: str, first: int) -> Locator:

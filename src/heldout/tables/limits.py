@@ -1,8 +1,9 @@
 """The largest inputs that are accepted. docs/files.md states the same figures."""
 
 from heldout.errors import InputError
+from heldout.labels import MOST_CLASSES
 
-CLASSES = 1_000
+CLASSES = MOST_CLASSES
 SEGMENTS = 1_000
 CATEGORIES = 100_000
 COLUMNS = 100_000
