@@ -1,5 +1,6 @@
 """Class labels: how they are spelt, ordered, and which one is evidently positive."""
 
+import functools
 import re
 import unicodedata
 from collections.abc import Iterable, Sequence
@@ -20,7 +21,12 @@ def is_number(label: str) -> bool:
 
 def label_key(value: object) -> str:
     """The text that all spellings of one label share: `1` and `1.0`, `Yes` and `YES`."""
-    text = unicodedata.normalize("NFC", str(value)).strip()
+    return _key_of_text(str(value))
+
+
+@functools.lru_cache(maxsize=4096)
+def _key_of_text(text: str) -> str:
+    text = unicodedata.normalize("NFC", text).strip()
     if text.lower() in CASELESS_LABELS:
         return text.lower()
     if _EXPONENT.fullmatch(text) and abs(number := float(text)) < 2**53 and number.is_integer():

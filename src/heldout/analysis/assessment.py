@@ -14,7 +14,7 @@ from heldout.analysis.panel import Panel
 from heldout.analysis.replicates import replicates
 from heldout.analysis.verdict import expected_of_first
 from heldout.metrics.metric import Metric
-from heldout.metrics.registry import per_class
+from heldout.metrics.registry import unaveraged
 from heldout.results import Difference, Estimate, IntervalKind, Settings
 
 _NOT_ASKED = "No interval was asked for."
@@ -78,8 +78,8 @@ class Assessment:
             )
             for model in models
         }
-        for single in {per_class(metric).name: per_class(metric) for metric in family}.values():
-            averages = [m for m in family if m.average and per_class(m).name == single.name]
+        for single in {unaveraged(metric).name: unaveraged(metric) for metric in family}.values():
+            averages = [m for m in family if m.average and unaveraged(m).name == single.name]
             overall: dict[str, list[Measure]] = {}
             for model, measurer in measurers.items():
                 for measure in map(self._blended, measurer.measure(model, single, averages)):

@@ -68,7 +68,7 @@ def check_applicable(settings: Settings, target: Target) -> None:
         if metric.average and target.task == "binary":
             raise InputError(
                 f"{metric.name} averages over more than two classes, and {target.name!r} has two. "
-                f"Ask for {registry.per_class(metric).name} or balanced_accuracy."
+                f"Ask for {registry.unaveraged(metric).name} or balanced_accuracy."
             )
         if metric.name == "auc_hand_till" and target.task == "binary":
             raise InputError("With two classes, auc_hand_till is the AUC. Ask for --metric auc.")
@@ -114,7 +114,7 @@ def _expanded(metric: Metric, settings: Settings, target: Target) -> Iterator[Me
     if metric.restated and settings.prevalence is not None:
         metric = _restated(metric, settings.prevalence)
     yield metric
-    if target.task == "multiclass" and metric.two_class and not metric.average:
+    if target.task == "multiclass" and metric.per_class:
         yield from (registry.averaged(metric, average) for average in registry.AVERAGES)
 
 
@@ -135,7 +135,7 @@ def choose_ranking(
     candidates = [
         metric
         for metric in (*(metrics if settings.metrics else ()), *defaults)
-        if metric.direction and (metric.average or not metric.two_class or target.task == "binary")
+        if metric.direction and (not metric.per_class or target.task == "binary")
     ]
     for metric in candidates:
         suited = panel.suited_to(metric)

@@ -10,7 +10,7 @@ from heldout.analysis.decisions import Said
 from heldout.analysis.layout import Layout
 from heldout.inference.spread import Evidence
 from heldout.metrics.metric import Metric, Needs
-from heldout.metrics.registry import class_shares, per_class, weighted_sum
+from heldout.metrics.registry import class_shares, unaveraged, weighted_sum
 from heldout.tallies.pools import Pools
 from heldout.tallies.sample import Influence, Ledger
 from heldout.vectors import Bools, Floats
@@ -104,7 +104,7 @@ class Panel:
 
     def class_values(self, model: str, metric: Metric) -> tuple[Floats, Floats]:
         """An averaged metric's values and their weights, as `[class, segment]`."""
-        single = per_class(metric)
+        single = unaveraged(metric)
         values = np.array([self.value(model, single, c) for c in range(self.layout.classes)])
         return values, class_shares(values, self.layout.class_mass.T, metric.average)
 
@@ -152,7 +152,7 @@ class Panel:
 
 
 def class_codes(metric: Metric, classes: int) -> Sequence[int | None]:
-    return range(classes) if metric.two_class and classes > 2 and not metric.average else [None]
+    return range(classes) if metric.per_class and classes > 2 else [None]
 
 
 def _identity(metric: Metric) -> tuple[object, ...]:

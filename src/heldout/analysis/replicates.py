@@ -9,7 +9,7 @@ from heldout.analysis.layout import Layout
 from heldout.analysis.panel import Panel, class_codes
 from heldout.inference.bootstrap import replicate
 from heldout.metrics.metric import Metric
-from heldout.metrics.registry import class_shares, per_class, weighted_sum
+from heldout.metrics.registry import class_shares, unaveraged, weighted_sum
 from heldout.results import Settings
 from heldout.tallies.confusion import count_draws
 from heldout.vectors import Array, Floats
@@ -22,7 +22,7 @@ def replicates(
 ) -> Replicates:
     layout = panel.layout
     by_class: dict[int | None, dict[str, Metric]] = {}
-    for metric in map(per_class, metrics):
+    for metric in map(unaveraged, metrics):
         for code in class_codes(metric, layout.classes):
             by_class.setdefault(code, {})[metric.name] = metric
     averages = [metric for metric in metrics if metric.average]
@@ -36,7 +36,7 @@ def replicates(
             values |= {(name, code): metric.formula(tally) for name, metric in singles.items()}
         mass = _class_mass(layout, draws) if averages else np.empty(0)
         for metric in averages:
-            each = np.array([values[per_class(metric).name, c] for c in range(layout.classes)])
+            each = np.array([values[unaveraged(metric).name, c] for c in range(layout.classes)])
             values[metric.name, None] = weighted_sum(each, class_shares(each, mass, metric.average))
         return np.array([values[key] for key in keys])
 

@@ -6,18 +6,16 @@ import numpy as np
 
 from heldout.intake.rows import finite_numbers
 from heldout.predictions import Output
+from heldout.probabilities import ARITHMETIC_SLACK, near_one
 from heldout.results import Finding
 from heldout.tables import Column
 from heldout.tables.numbers import numbers
-from heldout.vectors import Bools, Floats
+from heldout.vectors import Floats
 
 EVERY_ROW = (
     "Every row with a truth needs a finite prediction, so that models are compared on the same "
     "rows. Fill these in, or delete their rows."
 )
-_ARITHMETIC_SLACK = 1e-6
-_ROUNDING_SLACK = 0.005  # of one probability printed with two decimals
-_MOST_SLACK = 0.1
 
 
 def vector_output(column: Column, findings: list[Finding], *, of_negative: bool = False) -> Output:
@@ -26,7 +24,7 @@ def vector_output(column: Column, findings: list[Finding], *, of_negative: bool 
     low, high = float(values.min()), float(values.max())
     if not (np.isfinite(low) and np.isfinite(high)):
         raise column.error(~np.isfinite(values), EVERY_ROW)
-    is_probability = low >= -_ARITHMETIC_SLACK and high <= 1 + _ARITHMETIC_SLACK
+    is_probability = low >= -ARITHMETIC_SLACK and high <= 1 + ARITHMETIC_SLACK
     if is_probability and (low < 0 or high > 1):
         values = values.clip(0, 1)
     if not of_negative:
@@ -43,10 +41,8 @@ def class_output(
     """From a column for each class, in the order of the classes."""
     vectors = [finite_numbers(column, EVERY_ROW) for column in columns]
     totals = _totals(vectors)
-    adds_up = _near_one(totals, len(vectors))
-    outside = [
-        (values < -_ARITHMETIC_SLACK) | (values > 1 + _ARITHMETIC_SLACK) for values in vectors
-    ]
+    adds_up = near_one(totals, len(vectors))
+    outside = [(values < -ARITHMETIC_SLACK) | (values > 1 + ARITHMETIC_SLACK) for values in vectors]
     # Logits and margins have negative values; percentages and votes are probabilities gone wrong.
     is_marker = np.any(outside, axis=0).mean() > 0.5 and min(v.min() for v in vectors) < 0
     if not is_marker:
@@ -70,7 +66,7 @@ def class_output(
 
 def mostly_sum_to_one(columns: Sequence[Column]) -> bool:
     totals = _totals([numbers(column) for column in columns])
-    return bool(_near_one(totals, len(columns)).mean() > 0.5)
+    return bool(near_one(totals, len(columns)).mean() > 0.5)
 
 
 def _totals(vectors: Sequence[Floats]) -> Floats:
@@ -79,8 +75,3 @@ def _totals(vectors: Sequence[Floats]) -> Floats:
         for values in vectors:
             totals += values
     return totals
-
-
-def _near_one(totals: Floats, classes: int) -> Bools:
-    slack = min(classes * _ROUNDING_SLACK, _MOST_SLACK) + _ARITHMETIC_SLACK
-    return (totals >= 1 - slack) & (totals <= 1 + slack)

@@ -57,6 +57,11 @@ class Metric:
         return self.function(tally, **self.settings)
 
     @property
+    def per_class(self) -> bool:
+        """With more than two classes, it has a value for each."""
+        return self.two_class and not self.average
+
+    @property
     def explanation(self) -> str:
         return inspect.cleandoc(self.function.__doc__ or "").partition("\n")[0]
 

@@ -93,7 +93,7 @@ def averaged(metric: Metric, average: Average) -> Metric:
     )
 
 
-def per_class(metric: Metric) -> Metric:
+def unaveraged(metric: Metric) -> Metric:
     """The metric that an averaged one is the average of."""
     return find(metric.name.replace(f"_{metric.average}", "", 1)) if metric.average else metric
 

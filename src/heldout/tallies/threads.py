@@ -7,8 +7,11 @@ from typing import Any, TypeVar
 
 import numpy as np
 
+from heldout.vectors import Array
+
 R = TypeVar("R")
 
+MANY_ENTRIES = 1 << 17  # from here on, threads and a hash table repay their setting up
 _MOST_THREADS = 4
 
 
@@ -17,3 +20,14 @@ def side_by_side(function: Callable[..., R], *arguments: Iterable[Any]) -> list[
     quiet = np.errstate(all="ignore")(function)
     with ThreadPoolExecutor(min(os.cpu_count() or 1, _MOST_THREADS)) as threads:
         return list(threads.map(quiet, *arguments))
+
+
+def halves(values: Array) -> tuple[Array, Array]:
+    return values[: len(values) // 2], values[len(values) // 2 :]
+
+
+def holds_throughout(check: Callable[..., Any], *vectors: Array) -> bool:
+    """Whether a check is true of vectors. Long ones are checked in halves, on two threads."""
+    if len(vectors[0]) < 8 * MANY_ENTRIES:  # one pass over memory repays threads only late
+        return bool(check(*vectors))
+    return all(side_by_side(check, *map(halves, vectors)))

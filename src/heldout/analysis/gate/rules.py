@@ -51,7 +51,7 @@ def check_rules(rules: Iterable[Rule], settings: Settings, target: Target) -> No
     for rule in rules:
         check_applicable(replace(settings, metrics=(rule.metric,)), target)
         metric = find(rule.metric)
-        if rule.versus and target.task == "multiclass" and metric.two_class and not metric.average:
+        if rule.versus and target.task == "multiclass" and metric.per_class:
             raise InputError(
                 f"--require {rule.text!r}: {rule.metric} has a value for each class. "
                 "Compare models on its _macro or _weighted average."

@@ -1,0 +1,5 @@
+"""Reads the two vectors of a direct call into a sample, as cheaply as their types allow."""
+
+from heldout.metrics.inputs.reading import read_sample
+
+__all__ = ["read_sample"]
