@@ -7,7 +7,7 @@ import numpy as np
 
 HEADER = "| job | input | heldout | peer | ratio | target |\n|" + " --- |" * 6
 _LEAST_SECONDS = 0.05  # of one turn; a quick call is repeated to fill it
-_PEER_SECONDS = 3.0  # a peer that has used this much takes no more turns
+_PEER_SECONDS = 3.0  # a peer that has used this much after its first turn takes no more
 _ROUNDS = 5
 
 
@@ -34,7 +34,7 @@ def race(job, case, ours, peers, target, tolerance=1e-9):
     """Rivals take turns, so that a busy spell slows all alike, and each one's best time counts."""
     expected = ours()  # also compiles
     own, best, spent = np.inf, {}, dict.fromkeys(peers, 0.0)
-    for _ in range(_ROUNDS):
+    for round_ in range(_ROUNDS):
         own = min(own, _turn(ours)[0])
         for name in [name for name in peers if spent[name] < _PEER_SECONDS]:
             try:
@@ -45,7 +45,7 @@ def race(job, case, ours, peers, target, tolerance=1e-9):
                 continue
             np.testing.assert_allclose(expected, answer, 0, tolerance, err_msg=f"{job}: {name}")
             best[name] = min(best.get(name, np.inf), shortest)
-            spent[name] += total
+            spent[name] += total if round_ else 0  # the first also imports, and starts workers
     absent = "".join(f"; {name} is not installed" for name in peers if name not in best)
     if not best:
         return f"| {job} | {case} | {duration(own)} | {absent[2:]} | | {target}×, not measured |"

@@ -16,7 +16,7 @@ import scipy
 import sklearn
 
 from heldout.engine.fingerprint import fingerprint, frame_content, own_code
-from heldout.engine.fitting import Fit, Job, Results, Task
+from heldout.engine.fitting import Finished, Fit, Job, Task
 from heldout.errors import InputError
 from heldout.predictions import Output
 
@@ -48,7 +48,7 @@ class Cache:
             for task in tasks
         }
 
-    def look_up(self) -> tuple[Results, list[Task]]:
+    def look_up(self) -> tuple[Finished, list[Task]]:
         """The fits at hand, and the tasks still to do."""
         found, missing = [], []
         for task in self._tasks:
@@ -58,15 +58,15 @@ class Cache:
                 missing.append(replace(task, learners=due))
         return found, missing
 
-    def keep(self, results: Results) -> Results:
-        for index, name, fit in results:
+    def keep(self, finished: Finished) -> Finished:
+        for index, name, fit in finished:
             path = self._path(index, name)
             if path and fit.error is None:
                 try:
                     _write(path, fit)
                 except OSError as error:
                     raise self._unwritable(error) from None
-        return results
+        return finished
 
     def unkept(self) -> list[str]:
         """The learners that cannot be cached."""

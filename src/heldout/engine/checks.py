@@ -5,18 +5,19 @@ from collections.abc import Iterator
 import numpy as np
 
 from heldout.dataset import Dataset
+from heldout.engine.duplicates import duplicated_rows
 from heldout.engine.fitting import Job
-from heldout.engine.leakage import duplicated_rows, telling_features
+from heldout.engine.leakage import telling_features
 from heldout.engine.preparation import level_limit
 from heldout.engine.table import Table
 from heldout.engine.tuning import setting_to_tune
 from heldout.learners.inputs import Matrix
 from heldout.phrases import first_few
 from heldout.results import Finding
-from heldout.schemes.given import Plan
+from heldout.schemes.given import SplitPlan
 
 
-def check_run(dataset: Dataset, job: Job, plan: Plan) -> Iterator[Finding]:
+def check_run(dataset: Dataset, job: Job, plan: SplitPlan) -> Iterator[Finding]:
     table = job.table
     yield from telling_features(table)
     yield from duplicated_rows(table, plan.splits)
@@ -32,7 +33,7 @@ def check_run(dataset: Dataset, job: Job, plan: Plan) -> Iterator[Finding]:
     yield from _learner_notes(job)
 
 
-def _rare_classes(table: Table, plan: Plan) -> Iterator[Finding]:
+def _rare_classes(table: Table, plan: SplitPlan) -> Iterator[Finding]:
     """Classes that some model never saw, or that over a quarter of the test parts lack."""
     count = len(table.target.classes)
     totals = np.bincount(table.truth, minlength=count)

@@ -6,8 +6,8 @@ from collections.abc import Callable, Sequence
 from contextlib import ExitStack
 from typing import Any
 
-from heldout.engine.fitting import Job, Results, Task, run_batch
-from heldout.engine.running import in_batches
+from heldout.engine.fitting import Finished, Job, Task, run_batch
+from heldout.engine.workers import in_batches
 from heldout.errors import InputError
 
 _CONNECT_SECONDS = 10
@@ -16,7 +16,7 @@ _MOST_BATCHES = 500
 
 
 def run_on_cluster(
-    job: Job, tasks: Sequence[Task], receive: Callable[[Results], None], cluster: Any
+    job: Job, tasks: Sequence[Task], receive: Callable[[Finished], None], cluster: Any
 ) -> None:
     """`cluster` is a scheduler's address, a Dask cluster, or a client, which is left open."""
     try:
@@ -50,7 +50,7 @@ def run_on_cluster(
             ) from None
 
 
-def _run_pickled(job: Job, batch: bytes) -> Results:
+def _run_pickled(job: Job, batch: bytes) -> Finished:
     """Bytes keep Dask from searching the tasks for its own keys."""
     return run_batch(job, pickle.loads(batch))
 

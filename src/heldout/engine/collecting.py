@@ -10,7 +10,7 @@ import numpy as np
 
 from heldout.engine.assembly import Fits, first_failure
 from heldout.engine.cache import Cache
-from heldout.engine.fitting import Fit, Job, Results, Task
+from heldout.engine.fitting import Finished, Fit, Job, Task
 from heldout.engine.labelling import labels_for
 from heldout.engine.running import run_tasks
 from heldout.results import Finding
@@ -49,8 +49,8 @@ class Collector:
         total = len(tasks) * len(fits)
         tell = self.progress or (lambda done, total: None)
 
-        def note(results: Results) -> None:
-            for index, name, fit in results:
+        def note(finished: Finished) -> None:
+            for index, name, fit in finished:
                 fits[name][index] = fit
             tell(sum(map(len, fits.values())), total)
 
@@ -62,7 +62,7 @@ class Collector:
             with closing(Cache(self.cache, job, tasks)) as cache:
                 found, missing = cache.look_up()
                 note(found)
-                run_tasks(job, missing, lambda results: note(cache.keep(results)), **where)
+                run_tasks(job, missing, lambda finished: note(cache.keep(finished)), **where)
                 self.findings += map(_not_cached, cache.unkept())
         tell(total, total)
         return dict(fits)

@@ -50,7 +50,7 @@ class Fit:
     error: str | None = None
 
 
-Results = list[tuple[int, str, Fit]]  # the task's index, the learner's name, and the fit
+Finished = list[tuple[int, str, Fit]]  # the task's index, the learner's name, and the fit
 
 
 @dataclass(frozen=True)
@@ -63,12 +63,12 @@ class Job:
     tune: bool
     in_order: bool  # the scheme follows time, and so must inner splits
 
-    def run(self, task: Task) -> Results:
+    def run(self, task: Task) -> Finished:
         """Call this inside `isolated`."""
         preparation = Preparation(self.table, task.split.training(self.table.size))
         folds = tuning.inner_folds(preparation, self.seed, self.in_order) if self.tune else []
         roles = task.rows_by_role(self.table.size)
-        results = []
+        finished = []
         for name in task.learners:
             learner, heard = self.learners[name], listen()
             unchecked = learner.is_stock
@@ -81,8 +81,8 @@ class Job:
                     fit = self._fit(learner, preparation, folds, roles, task.final)
             except Exception as error:  # a learner may raise anything, and the others must finish
                 fit = Fit(error=f"{type(error).__name__}: {in_brief(error)}")
-            results.append((task.index, name, replace(fit, warnings=tuple(dict.fromkeys(heard)))))
-        return results
+            finished.append((task.index, name, replace(fit, warnings=tuple(dict.fromkeys(heard)))))
+        return finished
 
     def _fit(
         self,
@@ -124,7 +124,7 @@ class Job:
         return "\n".join(filter(None, [text, *picked])) or None
 
 
-def run_batch(job: Job, tasks: Sequence[Task]) -> Results:
+def run_batch(job: Job, tasks: Sequence[Task]) -> Finished:
     """What a worker is asked to do."""
     with isolated():
-        return [result for task in tasks for result in job.run(task)]
+        return [one for task in tasks for one in job.run(task)]

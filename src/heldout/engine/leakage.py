@@ -1,12 +1,11 @@
-"""Signs that held-out scores are too good: a telltale feature, or test rows seen in training."""
+"""Features that give the target away, which makes held-out scores too good."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 
 import numpy as np
 
 from heldout.engine.table import Table
 from heldout.results import Finding
-from heldout.schemes.base import Split
 from heldout.schemes.population import codes_of
 from heldout.vectors import Array, Ints
 
@@ -70,8 +69,8 @@ def _sample(table: Table) -> Ints:
 
 def _number_tells(values: Array, truth: Array, task: str, bins: int) -> bool:
     known = ~np.isnan(values)
-    rank = _midranks(np.where(known, values, np.inf))
-    distinct = codes_of(rank)
+    distinct = codes_of(np.where(known, values, np.inf))
+    rank = _midranks(distinct)
     few = distinct.max() < 2 * bins
     cell = distinct if few else np.where(known, (rank * bins).astype(np.intp), bins)
     if _error_removed(cell, truth) >= _TELLING[task]:
@@ -91,13 +90,13 @@ def _number_tells(values: Array, truth: Array, task: str, bins: int) -> bool:
         return False
     if task == "binary":
         return bool(abs(rank[truth == 1].mean() - rank[truth == 0].mean()) >= _TELLING_AUC - 0.5)
-    return bool(np.corrcoef(rank, _midranks(truth))[0, 1] ** 2 >= _TELLING[task])
+    return bool(np.corrcoef(rank, _midranks(codes_of(truth)))[0, 1] ** 2 >= _TELLING[task])
 
 
-def _midranks(values: Array) -> Array:
+def _midranks(codes: Ints) -> Array:
     """As shares of the rows, so that two classes' means differ by their AUC less a half."""
-    _, which, counts = np.unique(values, return_inverse=True, return_counts=True)
-    return np.asarray((np.cumsum(counts) - counts / 2)[which] / len(values))
+    counts = np.bincount(codes)
+    return np.asarray((np.cumsum(counts) - counts / 2)[codes] / len(codes))
 
 
 def _error_removed(cell: Ints, truth: Array) -> float:
@@ -112,63 +111,6 @@ def _error_removed(cell: Ints, truth: Array) -> float:
     votes = np.bincount(cell * classes + truth, weight, (int(cell.max()) + 1) * classes)
     votes = votes.reshape(-1, classes)
     own = votes[cell, truth]
-    second, first = np.sort(votes, axis=1)[cell, -2:].T
+    second, first = np.sort(votes, axis=1)[:, -2:].take(cell, axis=0).T
     right = own - weight > np.where(own == first, second, first) + 1e-12
     return float(1 - weight[~right].sum() / (classes - 1))
-
-
-def duplicated_rows(table: Table, splits: Sequence[Split]) -> Iterator[Finding]:
-    """Test rows with an exact twin, target included, among the training rows."""
-    columns = [*table.numbers.T, *(category.codes for category in table.categories), table.truth]
-    whole = np.zeros(table.size, dtype=np.uint64)
-    for position, column in enumerate(columns):
-        whole += _hashed(column, position)
-    kind = codes_of(whole)
-    if int(kind.max()) + 1 == table.size:
-        return
-    twins = tested = 0
-    for split in splits:
-        trained = np.zeros(table.size, dtype=bool)
-        trained[kind[split.training(table.size)]] = True
-        twins, tested = twins + int(trained[kind[split.test]].sum()), tested + len(split.test)
-        if tested >= min(table.size, _SAMPLE):
-            break
-    share = twins / tested
-    if twins >= 5 and share >= 0.02 and share > 0.02 + 1.5 * _chance_of_twin(columns, whole):
-        message = (
-            f"{share:.0%} of the test rows have an exact duplicate among the training rows, more "
-            "than chance explains. That flatters learners that memorise. Remove the copies (and "
-            "oversample only inside a pipeline), or tie them together with --group."
-        )
-        yield Finding("duplicate_rows", message)
-
-
-def _chance_of_twin(columns: list[Array], whole: Array) -> float:
-    """How often rows coincide without being copies.
-
-    Shuffling the columns shows it for independent ones. Related columns coincide more often, but
-    then rows that differ in just one column are common too, which copying does not bring about.
-    """
-    random = np.random.default_rng(0)
-    distinct = np.unique(whole, return_index=True)[1]
-    shuffled, near = np.zeros_like(whole), np.zeros(len(distinct), dtype=bool)
-    richest = np.argmax([len(np.unique(column[distinct])) for column in columns])
-    for position, column in enumerate(columns):
-        hashed = _hashed(column, position)
-        shuffled += random.permutation(hashed)
-        if position != richest:
-            near |= _has_twin((whole - hashed)[distinct])
-    return float(max(_has_twin(shuffled).mean(), near.mean()))
-
-
-def _has_twin(values: Array) -> Array:
-    kind = codes_of(values)
-    return np.bincount(kind)[kind] > 1
-
-
-def _hashed(column: Array, position: int) -> Array:
-    """Well-mixed bits for each value, unlike those of the same value in another column."""
-    bits = (column + 0.0).view(np.uint64) + np.uint64(position + 1)
-    for _ in range(2):
-        bits = (bits ^ (bits >> np.uint64(32))) * np.uint64(0x9E3779B97F4A7C15)
-    return np.asarray(bits ^ (bits >> np.uint64(29)))

@@ -11,18 +11,18 @@ from heldout.dataset import Dataset
 from heldout.engine.labelling import own_labels
 from heldout.errors import InputError
 from heldout.schemes.base import Scheme, Split, check_splits
-from heldout.schemes.given import Plan, groups_on_both_sides, plan_from_pairs
+from heldout.schemes.given import SplitPlan, groups_on_both_sides, plan_from_pairs
 from heldout.schemes.kfold import partition
 from heldout.schemes.population import Population
 
 
-def make_plan(dataset: Dataset, scheme: Any, seed: int) -> Plan:
+def make_plan(dataset: Dataset, scheme: Any, seed: int) -> SplitPlan:
     """Split the rows. Splits that the user made are checked as ours are tested."""
     rows = dataset.rows
     population = Population(len(rows.truth), rows.truth, rows.group, dataset.time)
     if isinstance(scheme, Scheme):
         splits = tuple(scheme.seeded(seed).splits(population))
-        plan = Plan(scheme.kind, scheme.describe(population), splits)
+        plan = SplitPlan(scheme.kind, scheme.describe(population), splits)
     elif scheme is not None:
         name = type(scheme).__name__ if hasattr(scheme, "split") else "the given list"
         plan = plan_from_pairs(_pairs(dataset, scheme, seed), population, name)
@@ -35,7 +35,7 @@ def make_plan(dataset: Dataset, scheme: Any, seed: int) -> Plan:
     else:
         test = np.arange(population.size - dataset.external_rows, population.size)
         source = dataset.external_source or "the test rows"
-        plan = Plan("external", f"external validation on {source}", (Split(test),))
+        plan = SplitPlan("external", f"external validation on {source}", (Split(test),))
         remedy = "Remove those groups from one of the two tables"
         _keep_groups_apart(dataset, plan, population, "--test", remedy)
     if plan.kind == "cv" and all(len(split.test) == 1 for split in plan.splits):
@@ -43,12 +43,12 @@ def make_plan(dataset: Dataset, scheme: Any, seed: int) -> Plan:
     return plan
 
 
-def _from_fold_column(fold: Any, name: str | None) -> Plan:
+def _from_fold_column(fold: Any, name: str | None) -> SplitPlan:
     folds = len(np.unique(fold))
     if folds < 2:
         raise InputError(f"--fold-column {name} holds one value. It needs at least two folds.")
     check_splits(folds)
-    return Plan("cv", f"{folds}-fold CV on the folds in {name}", tuple(partition(fold)))
+    return SplitPlan("cv", f"{folds}-fold CV on the folds in {name}", tuple(partition(fold)))
 
 
 def _pairs(dataset: Dataset, splitter: Any, seed: int) -> Any:
@@ -72,7 +72,7 @@ def _pairs(dataset: Dataset, splitter: Any, seed: int) -> Any:
 
 
 def _keep_groups_apart(
-    dataset: Dataset, plan: Plan, population: Population, culprit: str, remedy: str
+    dataset: Dataset, plan: SplitPlan, population: Population, culprit: str, remedy: str
 ) -> None:
     name = dataset.rows.group_name or "--group"
     for split in plan.splits:

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import accumulate, pairwise
 from typing import Any
 
 import narwhals as nw
@@ -51,11 +52,17 @@ class _Levels:
         """1 where the commonest level needs no column of its own."""
         return int(self.count == 2 or (form.categories == "contrasts"))
 
-    def columns(self, form: Matrix, rows: Ints) -> Any:
-        slots = self.slot[self.category.codes[rows]][:, None]
+    def width(self, form: Matrix) -> int:
+        return 1 if form.categories == "codes" else self.count - self.first_shown(form)
+
+    def fill(self, block: Floats, form: Matrix, rows: Ints) -> None:
+        """Write the rows' columns into a block of zeros."""
+        slots = self.slot[self.category.codes[rows]]
         if form.categories == "codes":
-            return np.maximum(slots, 0)
-        return slots == np.arange(self.first_shown(form), self.count)
+            block[:, 0] = np.maximum(slots, 0)
+        else:
+            shown = np.flatnonzero(slots >= self.first_shown(form))
+            block[shown, slots[shown] - self.first_shown(form)] = 1.0
 
     def terms(self, form: Matrix) -> list[Term]:
         name, known = self.category.name, (*self.category.levels, "missing")
@@ -84,7 +91,7 @@ class _Numbers:
 
     @classmethod
     def learn(cls, table: Table, train: Ints) -> "_Numbers":
-        values = table.numbers[train]
+        values = table.numbers.take(train, axis=0)
         median, has_gaps = np.zeros(values.shape[1]), np.zeros(values.shape[1], dtype=bool)
         for position in np.flatnonzero(table.has_gaps):
             column = values[:, position]
@@ -122,19 +129,29 @@ class Preparation:
             return np.empty((len(rows), 0))
         if isinstance(form, str):
             return _take(getattr(self.table, form), rows)
+        learnt, values = self._numbers, self.table.numbers.take(rows, axis=0)
+        gaps = np.isnan(values[:, learnt.has_gaps & (form.categories == "contrasts")])
+        values = self._in_units(values, form)
+        if not (self._levels or gaps.size):
+            return values
+        widths = [values.shape[1], *(levels.width(form) for levels in self._levels), gaps.shape[1]]
+        edges = list(accumulate(widths))
+        matrix = np.zeros((len(rows), edges[-1]))
+        matrix[:, : edges[0]], matrix[:, edges[-2] :] = values, gaps
+        for levels, (start, stop) in zip(self._levels, pairwise(edges), strict=False):
+            levels.fill(matrix[:, start:stop], form, rows)
+        return matrix
+
+    def _in_units(self, values: Floats, form: Matrix) -> Floats:
+        """The numeric columns that are of use, filled and scaled in place."""
         learnt, used = self._numbers, self._used(form)
-        values = self.table.numbers[rows]
-        blocks = [levels.columns(form, rows) for levels in self._levels]
-        if form.categories == "contrasts":
-            blocks.append(np.isnan(values[:, learnt.has_gaps]))
         if form.fill and self.table.has_gaps.any():
             np.copyto(values, learnt.median, where=np.isnan(values))
         if form.scale:
             centre, scale = learnt.units(form)
             values -= centre
             values /= scale
-        values = values if used.all() else values[:, used]
-        return np.concatenate([values, *blocks], axis=1) if blocks else values
+        return values if used.all() else values[:, used]
 
     def numeric_width(self, form: Form) -> int:
         return int(self._used(form).sum()) if isinstance(form, Matrix) else 0

@@ -22,7 +22,7 @@ from heldout.errors import InputError
 from heldout.predictions import Design, Entries, Predictions
 from heldout.schemes import Bootstrap
 from heldout.schemes.base import Split
-from heldout.schemes.given import Plan
+from heldout.schemes.given import SplitPlan
 
 
 def resample(
@@ -103,7 +103,7 @@ def _only_needed(table: Table, learners: Sequence[Learner]) -> Table:
     )
 
 
-def _tasks(plan: Plan, names: tuple[str, ...], *, in_bag: bool) -> list[Task]:
+def _tasks(plan: SplitPlan, names: tuple[str, ...], *, in_bag: bool) -> list[Task]:
     """A task for each split, then the final model. External validation tests that very model."""
     if plan.kind == "external":
         return [Task(0, plan.splits[0], names, on_training=True, final=True)]

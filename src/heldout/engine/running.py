@@ -1,9 +1,6 @@
 """Where tasks run: in this process until workers would pay for their start, or on a cluster."""
 
-import multiprocessing
 import os
-import pickle
-import time
 from collections import deque
 from collections.abc import Callable, Sequence
 from contextlib import closing
@@ -13,19 +10,21 @@ from typing import Any
 import joblib
 
 from heldout import compiled
-from heldout.engine.fitting import Job, Results, Task, run_batch
-from heldout.engine.isolation import isolated
+from heldout.engine.fitting import Finished, Job, Task
+from heldout.engine.local import Timed, in_turn, on_threads
+from heldout.engine.workers import are_waiting, can_be_sent, in_batches, run_on_workers
 
 _START_SECONDS = 2.0  # for a worker to start and import scikit-learn
 _WAKE_SECONDS = 0.2  # for workers that an earlier call left waiting
 _BATCH_SECONDS = 0.5  # long enough to hide the cost of sending, short enough to lose to Ctrl-C
 _SURELY_SLOW_CELLS = 2_000_000
+_THREADED_ROWS = 2_000  # on fewer, a fit is mostly Python, which threads cannot share
 
 
 def run_tasks(
     job: Job,
     tasks: Sequence[Task],
-    receive: Callable[[Results], None],
+    receive: Callable[[Finished], None],
     *,
     jobs: int | None,
     cluster: Any,
@@ -40,12 +39,13 @@ def run_tasks(
 
         run_on_cluster(job, tasks, receive, cluster)
         return
-    workers = _worker_count(jobs)
-    waiting = deque(tasks)
-    start_seconds = _WAKE_SECONDS if jobs and _are_waiting(workers) else _START_SECONDS
-    seconds_each = _run_here(job, waiting, receive, workers, start_seconds)
-    if waiting:
-        _run_on_workers(job, waiting, receive, workers, seconds_each)
+    workers, seconds_each = _worker_count(jobs), _BATCH_SECONDS
+    if workers == 1 or job.table.cells <= _SURELY_SLOW_CELLS or not can_be_sent(job):
+        start_seconds = _WAKE_SECONDS if jobs and are_waiting(workers) else _START_SECONDS
+        tasks, seconds_each = _run_here(job, deque(tasks), receive, workers, start_seconds)
+    if tasks:
+        batches = in_batches(tasks, workers, round(_BATCH_SECONDS / seconds_each))
+        run_on_workers(job, batches, receive, workers)
 
 
 def _worker_count(jobs: int | None) -> int:
@@ -55,81 +55,43 @@ def _worker_count(jobs: int | None) -> int:
     return max(1, cores + 1 + jobs) if jobs < 0 else min(jobs, max(cores, os.cpu_count() or 1))
 
 
-def _are_waiting(workers: int) -> bool:
-    """joblib keeps its workers for some minutes, and reuses them if their number is the same."""
-    children = multiprocessing.active_children()
-    return sum(child.name.startswith("LokyProcess") for child in children) == workers
-
-
 def _run_here(
     job: Job,
     waiting: deque[Task],
-    receive: Callable[[Results], None],
+    receive: Callable[[Finished], None],
     workers: int,
     start_seconds: float,
-) -> float:
-    """Take tasks until the rest are worth sending away, and return the time that one takes."""
-    cells = job.table.numbers.size + job.table.size * len(job.table.categories)
-    if workers > 1 and cells > _SURELY_SLOW_CELLS and _can_be_sent(job):
-        return _BATCH_SECONDS
-    durations: list[float] = []
-    with isolated():
-        while waiting:
-            started, compilations = time.perf_counter(), compiled.compilations
-            results = job.run(waiting.popleft())
-            durations.append(time.perf_counter() - started)
-            receive(results)
-            _drop_failed(waiting, results)
-            # The first task also pays for imports and compiling, so alone it proves little.
-            slow = durations[0] > 5 * _START_SECONDS and compiled.compilations == compilations
-            known = len(durations) > 1 or slow
-            each = min(durations[-3:])
-            busy = max(1, min(workers, len(waiting) * len(results)))
-            if known and each * len(waiting) * (1 - 1 / busy) > start_seconds:
-                if _can_be_sent(job):
-                    return each
+) -> tuple[list[Task], float]:
+    """Take tasks until the rest are worth sending away. Gives those, and the time of one."""
+    # Only the built-ins as they come are known to share no state, such as a random generator.
+    shareable = all(learner.is_stock for learner in job.learners.values())
+    threads = workers if shareable and job.table.size >= _THREADED_ROWS else 1
+    stream = on_threads(job, waiting, threads) if threads > 1 else in_turn(job, waiting)
+    left: list[Task] = []
+    timings: list[Timed] = []
+    seconds_each, compilations = 0.0, compiled.compilations
+    with closing(stream):
+        for timed in stream:
+            receive(timed.finished)
+            _drop_failed(waiting, timed.finished)
+            timings.append(timed)
+            # The first tasks also pay for imports and compiling, so alone they prove little.
+            slow = timed.seconds > 5 * _START_SECONDS and compiled.compilations == compilations
+            if not (waiting and (slow or len(timings) > threads)):
+                continue
+            here = min(each.seconds for each in timings[-3:]) / threads
+            seconds_each = min(each.computing_seconds for each in timings[-3:])
+            away = seconds_each / min(workers, len(waiting) * len(timed.finished))
+            if workers > 1 and (here - away) * len(waiting) > start_seconds:
+                if can_be_sent(job):
+                    left = [waiting.popleft() for _ in range(len(waiting))]
                 workers = 1
-    return 0.0
+    return left, max(seconds_each, 1e-6)
 
 
-def _drop_failed(waiting: deque[Task], results: Results) -> None:
-    if failed := {name for _, name, fit in results if fit.error}:
+def _drop_failed(waiting: deque[Task], finished: Finished) -> None:
+    if failed := {name for _, name, fit in finished if fit.error}:
         for _ in range(len(waiting)):
             task = waiting.popleft()
             if left := tuple(name for name in task.learners if name not in failed):
                 waiting.append(replace(task, learners=left))
-
-
-def _can_be_sent(job: Job) -> bool:
-    try:
-        pickle.dumps(joblib.wrap_non_picklable_objects(dict(job.learners)))
-    except (pickle.PicklingError, TypeError, AttributeError):
-        return False
-    return True
-
-
-def _run_on_workers(
-    job: Job,
-    waiting: Sequence[Task],
-    receive: Callable[[Results], None],
-    workers: int,
-    seconds_each: float,
-) -> None:
-    batches = in_batches(waiting, workers, round(_BATCH_SECONDS / seconds_each))
-    parallel = joblib.Parallel(
-        min(workers, len(batches)),
-        backend=joblib.parallel.LokyBackend(inner_max_num_threads=1),
-        batch_size=1,
-        return_as="generator_unordered",
-    )
-    with closing(parallel(joblib.delayed(run_batch)(job, batch) for batch in batches)) as finished:
-        for results in finished:
-            receive(results)
-
-
-def in_batches(tasks: Sequence[Task], workers: int, most: int) -> list[list[Task]]:
-    """Tasks in groups of at most `most`, or taken apart by learner when there are few."""
-    if len(tasks) < 2 * workers:
-        return [[replace(task, learners=(name,))] for task in tasks for name in task.learners]
-    listed, size = list(tasks), max(1, min(most, len(tasks) // (4 * workers)))
-    return [listed[start : start + size] for start in range(0, len(listed), size)]

@@ -61,6 +61,10 @@ class Table:
     def size(self) -> int:
         return len(self.truth)
 
+    @property
+    def cells(self) -> int:
+        return self.size * (len(self.number_names) + len(self.categories))
+
 
 def _category(column: pl.Series) -> Category:
     levels = column.drop_nulls().unique().sort()

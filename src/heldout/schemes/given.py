@@ -14,7 +14,7 @@ from heldout.vectors import Ints
 
 
 @dataclass(frozen=True)
-class Plan:
+class SplitPlan:
     """The splits of one run, computed once for all learners."""
 
     kind: SchemeKind
@@ -22,7 +22,7 @@ class Plan:
     splits: tuple[Split, ...]
 
 
-def plan_from_pairs(pairs: Iterable[Any], population: Population, name: str) -> Plan:
+def plan_from_pairs(pairs: Iterable[Any], population: Population, name: str) -> SplitPlan:
     """Check a splitter's pairs of training and test rows, and tell what design they form."""
     splits = list(_checked(pairs, population, name))
     if not splits:
@@ -45,7 +45,9 @@ def plan_from_pairs(pairs: Iterable[Any], population: Population, name: str) -> 
     if kind == "holdout":
         repeats = list(range(len(splits)))
     numbered = (replace(split, repeat=at) for split, at in zip(splits, repeats, strict=True))
-    return Plan(kind, f"{name}, {len(splits):,} split{'s' * (len(splits) > 1)}", tuple(numbered))
+    return SplitPlan(
+        kind, f"{name}, {len(splits):,} split{'s' * (len(splits) > 1)}", tuple(numbered)
+    )
 
 
 def groups_on_both_sides(split: Split, population: Population) -> int:

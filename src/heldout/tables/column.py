@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import TypeAlias
 
 import numpy as np
@@ -51,7 +52,7 @@ class Column:
     def is_nested(self) -> bool:
         return self.cells.dtype.is_nested() or self.cells.dtype in (pl.Object, pl.Binary)
 
-    @property
+    @cached_property
     def starts_with_numbers(self) -> bool:
         """Whether most of the first cells are plainly numbers: a cheap hint, never a type."""
         head = self.cells.head(20).cast(pl.String)

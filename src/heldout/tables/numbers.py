@@ -36,17 +36,17 @@ def numbers_unless_words(column: Column, remedy: str) -> Floats | None:
     if _has_words_alone(column):
         return None
     text, values = _parsed(column)
-    words = text.filter(values.is_null()).drop_nulls()
-    are_common = len(words) > 0 and len(words) >= _STRAY_SHARE * text.count()
+    words = values.null_count() - text.null_count()
     # Levels such as 2, 4 and "more", or codes of which some happen to be all digits.
-    if are_common and not _are_measurements(values.drop_nulls(), words):
+    if words > 0 and words >= _STRAY_SHARE * text.count() and not _are_measurements(text, values):
         return None
     _refuse_words(column, text, values, f" {remedy}")
     return values.to_numpy()
 
 
-def _are_measurements(values: pl.Series, words: pl.Series) -> bool:
+def _are_measurements(text: pl.Series, values: pl.Series) -> bool:
     """Whether a column has too many different numbers, however adorned, to be categories."""
+    words, values = text.filter(values.is_null()).drop_nulls(), values.drop_nulls()
     is_adorned = words.str.contains(_ADORNED)
     adorned, others = words.filter(is_adorned), words.filter(~is_adorned)
     distinct = values.n_unique()
@@ -88,17 +88,27 @@ def _missing_codes(column: Column) -> list[float]:
 def _parsed(column: Column) -> tuple[pl.Series, pl.Series]:
     """The text of the cells that are not missing, and the values of those that are numbers."""
     text = column.cells.cast(pl.String)
-    values = text.cast(pl.Float64, strict=False)
-    plain = (column.notation.decimal or column.usual_decimal) == "point"
-    if not plain or values.null_count() > text.null_count():
+    values = _plain_numbers(column, text)
+    if values is None:
         text = column.text()
         text = blanked(text, text.str.to_lowercase().is_in([w.lower() for w in MISSING_WORDS]))
-        values = text.cast(pl.Float64, strict=False)
-        if not plain or values.null_count() > text.null_count():
-            values = _written_numbers(column, text)
+        values = _plain_numbers(column, text)
+    if values is None:
+        values = _written_numbers(column, text)
     if codes := _missing_codes(column):
         values = values.set(values.is_in(codes).fill_null(False), np.nan)
     return text, values
+
+
+def _plain_numbers(column: Column, text: pl.Series) -> pl.Series | None:
+    """None unless every cell is a bare number with the decimal mark that the file is known for."""
+    decimal = column.notation.decimal or column.usual_decimal
+    if decimal == "comma" and not text.str.contains(".", literal=True).any():
+        text = text.str.replace(",", ".", literal=True)
+    elif decimal != "point":
+        return None
+    values = text.cast(pl.Float64, strict=False)
+    return values if values.null_count() == text.null_count() else None
 
 
 def _written_numbers(column: Column, text: pl.Series) -> pl.Series:

@@ -34,7 +34,7 @@ Column = Floats | Labels
 def read_columns(table: Any) -> tuple[list[Column], list[str] | None]:
     """The columns, and their names if all of those are text."""
     if isinstance(table, pl.DataFrame):
-        columns, names = [_from_polars(series) for series in table.get_columns()], table.columns
+        columns, names = _from_polars(table), table.columns
     elif nw.dependencies.is_into_dataframe(table):
         frame = nw.from_native(table, eager_only=True)
         columns, names = [_from_narwhals(series) for series in frame.iter_columns()], frame.columns
@@ -60,10 +60,20 @@ def numbers_of(labels: Labels) -> Floats:
     return np.array([float(text or "nan") for text in labels.texts])[labels.codes]
 
 
-def _from_polars(series: pl.Series) -> Column:
+def _from_polars(table: pl.DataFrame) -> list[Column]:
+    """Floats leave Polars together, or a wide table would pay for each of them."""
+    is_float = [type(dtype) is pl.Float64 for dtype in table.dtypes]
+    floats = iter((table if all(is_float) else table[:, is_float]).to_numpy().T)
+    return [
+        next(floats) if found else _from_series(table.to_series(at))
+        for at, found in enumerate(is_float)
+    ]
+
+
+def _from_series(series: pl.Series) -> Column:
     dtype = series.dtype
     if dtype.is_numeric():
-        return (series if dtype == pl.Float64 else series.cast(pl.Float64)).to_numpy()
+        return series.cast(pl.Float64).to_numpy()
     if dtype.is_temporal():
         raise _dates_refused(series.name)
     if len(series) < _FEW_ROWS or dtype not in (pl.String, pl.Categorical, pl.Enum):

@@ -42,10 +42,7 @@ class Table(NamedTuple):
 def tabulate(training: Training) -> tuple[Table, list[Floats]]:
     """The table, and each column's distinct values in the order of their ranks."""
     categorical = training.n_categories > 0
-    ranked = list(map(_ranked, training.values.T, training.n_categories))
-    levels = [distinct for distinct, _ in ranked]
-    ranks = np.array([column for _, column in ranked])
-
+    ranks, levels = _ranked(training)
     kept, merged_into = _distinct_rows(ranks, training.labels)
     ranks, labels = ranks.take(kept, axis=1), training.labels[kept]
     weights = np.bincount(merged_into, training.weights).astype(np.float64)
@@ -54,19 +51,16 @@ def tabulate(training: Training) -> tuple[Table, list[Floats]]:
 
     # Every class has the same say in where bins end, so that a rare one is not lost in a bin.
     say = weights / np.bincount(labels, weights)[labels]
-    bins = np.empty(ranks.shape, dtype=np.uint32)
-    first_bin, first_rank = [0], []
-    for column, distinct in enumerate(levels):
-        bin_of, starts = _binned(ranks[column], len(distinct), categorical[column], say)
-        bins[column] = (bin_of + first_bin[-1])[ranks[column]]
-        first_bin.append(first_bin[-1] + len(starts))
-        first_rank.append(starts)
+    n_levels = np.array([len(distinct) for distinct in levels])
+    opens_bin = _bin_openings(ranks, n_levels, categorical, say)
+    bin_of = opens_bin.cumsum(dtype=np.uint32).reshape(opens_bin.shape) - 1
+    bin_of[:, -1] = bin_of[np.arange(len(levels)), n_levels]  # where MISSING points
     table = Table(
         categorical=categorical,
         ranks=ranks,
-        bins=np.ascontiguousarray(bins.T),
-        first_bin=np.array(first_bin),
-        first_rank=np.concatenate(first_rank),
+        bins=np.ascontiguousarray(np.take_along_axis(bin_of, ranks, axis=1).T),
+        first_bin=np.append(0, opens_bin.sum(axis=1).cumsum()),
+        first_rank=np.ascontiguousarray(opens_bin.nonzero()[1]),
         labels=labels,
         weights=weights,
         copies=copies,
@@ -79,14 +73,21 @@ def as_matrix(conditions: Conditions) -> Ints:
     return np.array(conditions, dtype=np.int64).reshape(-1, 3)
 
 
-def _ranked(values: Floats, n_categories: int) -> tuple[Floats, Ints]:
-    missing = np.isnan(values)
-    if n_categories:
-        return np.arange(float(n_categories)), np.where(missing, MISSING, values).astype(np.int32)
-    known = ~missing
-    ranks = np.full(len(values), MISSING, dtype=np.int32)
-    distinct, ranks[known] = np.unique(values[known], return_inverse=True)
-    return distinct, ranks
+def _ranked(training: Training) -> tuple[Ints, list[Floats]]:
+    """`Table.ranks` of all rows, and each column's distinct values. A code is its own rank."""
+    columns, numeric = training.values.T, training.n_categories == 0
+    missing = np.isnan(columns)
+    numbers = np.where(missing[numeric], np.inf, columns[numeric])  # NaN would slow the sort
+    order = numbers.argsort(axis=1)
+    ordered = np.take_along_axis(numbers, order, axis=1)
+    is_new = ordered < np.inf
+    is_new[:, 1:] &= ordered[:, 1:] != ordered[:, :-1]
+    np.put_along_axis(numbers, order, is_new.cumsum(axis=1) - 1, axis=1)
+    ranks = np.empty(columns.shape, dtype=np.int32)
+    ranks[numeric], ranks[~numeric] = numbers, np.nan_to_num(columns[~numeric])
+    ranks[missing] = MISSING
+    distinct = (values[new] for values, new in zip(ordered, is_new, strict=True))
+    return ranks, [np.arange(float(n)) if n else next(distinct) for n in training.n_categories]
 
 
 def _distinct_rows(ranks: Ints, labels: Ints) -> tuple[Ints, Ints]:
@@ -104,13 +105,14 @@ def _distinct_rows(ranks: Ints, labels: Ints) -> tuple[Ints, Ints]:
     return order[is_new], merged_into
 
 
-def _binned(ranks: Ints, n_levels: int, categorical: bool, say: Floats) -> tuple[Ints, Ints]:
-    """The bin of each rank and the first rank of each bin. MISSING indexes the last of both."""
-    if categorical or n_levels <= _MOST_BINS:
-        return np.arange(n_levels + 1), np.arange(n_levels + 1)
-    mass = np.bincount(ranks - MISSING, say)[1:]
-    reached = mass.cumsum()
-    quantile = np.floor((reached - mass / 2) * (_MOST_BINS / reached[-1]))
-    opens_bin = np.ones(n_levels + 1, dtype=np.bool_)
-    opens_bin[1:-1] = quantile[1:] != quantile[:-1]
-    return opens_bin.cumsum() - 1, opens_bin.nonzero()[0]
+def _bin_openings(ranks: Ints, n_levels: Ints, categorical: Bools, say: Floats) -> Bools:
+    """Columns × ranks: which ranks start a bin. One past its last starts a column's missing bin."""
+    width = int(n_levels.max()) + 1
+    opens_bin = np.arange(width) <= n_levels[:, None]
+    if len(crowded := np.flatnonzero(~categorical & (n_levels > _MOST_BINS))):
+        mass = np.array([np.bincount(ranks[at] - MISSING, say, width + 1)[1:] for at in crowded])
+        reached = mass.cumsum(axis=1)
+        quantile = np.floor((reached - mass / 2) * (_MOST_BINS / reached[:, -1:]))
+        opens_bin[crowded, 1:] &= quantile[:, 1:] != quantile[:, :-1]
+        opens_bin[crowded, n_levels[crowded]] = True
+    return opens_bin
