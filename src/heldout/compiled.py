@@ -11,18 +11,23 @@ R = TypeVar("R")
 # Interpreting this many array elements takes about as long as importing Numba.
 _INTERPRETED_BUDGET = 400_000
 _interpreted = 0
+_notice = "on first use only."
 compilations = 0  # of kernels that this process did not find on disk
 
 
 def kernel(function: Callable[P, R]) -> Callable[P, R]:
     """Compile a function on its first call. Kernels may call each other and release the GIL."""
+    global _notice
     import numba
 
     _announce_compilation()
-    compile_with = functools.partial(numba.njit, function, nogil=True, error_model="numpy")
+    compile_with = functools.partial(
+        numba.njit, function, nogil=True, error_model="numpy", no_cfunc_wrapper=True
+    )
     try:
         return cast(Callable[P, R], compile_with(cache=True))
     except RuntimeError:  # neither the installation nor the user's cache folder is writable
+        _notice = "which it has nowhere to keep. Set NUMBA_CACHE_DIR to a writable folder."
         return cast(Callable[P, R], compile_with())
 
 
@@ -51,8 +56,7 @@ def _announce_compilation() -> None:
             global compilations
             if compilation.data["dispatcher"].py_func.__module__.startswith("heldout."):
                 if not compilations:
-                    message = "heldout: compiling its fast routines, on first use only."
-                    print(message, file=sys.stderr)
+                    print(f"heldout: compiling its fast routines, {_notice}", file=sys.stderr)
                 compilations += 1
 
         def on_end(self, compilation: Any) -> None:

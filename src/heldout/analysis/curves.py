@@ -15,6 +15,7 @@ from heldout.tallies.confusion import Confusion
 from heldout.tallies.pools import Block, Pools
 from heldout.tallies.ranking_ledger import RankingLedger
 from heldout.tallies.sample import Sample
+from heldout.tallies.threads import MANY_ENTRIES
 from heldout.vectors import Array, Floats, Ints
 
 MOST_POINTS = 1000
@@ -52,8 +53,10 @@ def binned(sample: Sample, edges: Floats, mass: Array | None) -> Floats:
 
     def cell(block: Block) -> Ints:
         scores = sample.prediction[block.entries]
-        above = np.zeros(len(scores), dtype=np.intp)
-        _count_edges_reached(padded, scores, above)
+        if len(sample.truth) < MANY_ENTRIES:
+            above = padded.searchsorted(scores, "right")
+        else:
+            _count_edges_reached(padded, scores, above := np.zeros(len(scores), dtype=np.intp))
         return 2 * above + sample.truth[block.entries]
 
     return sample.count(cell, 2 * len(edges) + 2, mass).reshape(len(sample.pools), -1, 2)

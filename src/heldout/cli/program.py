@@ -1,5 +1,7 @@
 """The `heldout` program: its commands, and how it ends."""
 
+import atexit
+import gc
 import sys
 from collections.abc import Iterator, Sequence
 from typing import Annotated
@@ -45,6 +47,8 @@ def _heldout(
 def main(arguments: Sequence[str] | None = None) -> None:
     """Run the command line, and exit with its status."""
     streams.prepare()
+    if arguments is None:
+        _spare_the_collector()
     words = sys.argv[1:] if arguments is None else arguments
     try:
         app(list(_one_value_an_option(words)), prog_name="heldout")
@@ -54,6 +58,12 @@ def main(arguments: Sequence[str] | None = None) -> None:
     except MemoryError:
         streams.tell("heldout: out of memory. Try fewer rows, --repeats, --resamples or --jobs.")
         sys.exit(1)
+
+
+def _spare_the_collector() -> None:
+    """Searching the libraries' long-lived objects for cycles would take a sixth of a short run."""
+    gc.set_threshold(50_000)
+    atexit.register(gc.freeze)
 
 
 def _one_value_an_option(words: Sequence[str]) -> Iterator[str]:

@@ -113,7 +113,8 @@ def mcc(c: Confusion) -> Array:
     total = c.total[..., None]
     covariance = (c.hits * total - c.actual * c.predicted).sum(-1)
     true, predicted = ((m * (m.sum(-1)[..., None] - m)).sum(-1) for m in (c.actual, c.predicted))
-    return covariance / np.where((true * predicted).real > 0, np.sqrt(true * predicted), np.nan)
+    value = covariance / np.where((true * predicted).real > 0, np.sqrt(true * predicted), np.nan)
+    return value - (value.real - value.real.clip(-1, 1))  # rounding can pass the ends
 
 
 @_share(

@@ -8,13 +8,14 @@ import polars as pl
 
 from heldout.errors import InputError
 from heldout.tables import limits
-from heldout.tables.column import Locator, Notation, quoted
+from heldout.tables.column import Locator, Notation, blanked, quoted
 from heldout.tables.table import Table, column_names
 
 _QUOTED = r"""'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*" """.strip()
 _ATTRIBUTE = re.compile(rf"@attribute\s+({_QUOTED}|[^\s{{]+)\s*(.*)", re.IGNORECASE)
 _TOKEN = re.compile(rf"{_QUOTED}|%.*|[{{}}]|[^\s,{{}}%]+")
-_PLAIN = re.compile(r"""[^\s'"{}%]*""")
+_NOT_PLAIN = r"""[\s'"{}%]"""
+_LINE = pl.col("line")
 _ESCAPES = {"n": "\n", "t": "\t", "r": "\r"}
 
 
@@ -25,30 +26,42 @@ class _Attribute(NamedTuple):
 
 
 def open_arff(data: bytes, source: str, notation: Notation) -> Table:
-    lines = [
-        (number, line)
-        for number, line in enumerate(map(str.strip, data.decode().split("\n")), start=1)
-        if line and not line.startswith("%")
-    ]
-    start = next((at for at, (_, line) in enumerate(lines) if line[:5].lower() == "@data"), None)
-    if start is None:
+    lines = pl.DataFrame({"line": data.decode().split("\n")}).select(_LINE.str.strip_chars())
+    lines = lines.with_row_index("number", 1).filter(_LINE != "", ~_LINE.str.starts_with("%"))
+    starts = lines["line"].str.contains("^(?i)@data").arg_true()
+    if starts.is_empty():
         raise InputError(f"{source} has no @data line, so it is not a whole ARFF file.")
-    declared = (_ATTRIBUTE.match(line) for _, line in lines[:start])
+    declared = map(_ATTRIBUTE.match, lines["line"][: starts[0]])
     attributes = [_attribute(match[1], match[2], source) for match in declared if match]
     names = column_names([attribute.name for attribute in attributes], source)
-    body = lines[start + 1 :]
+    body = lines[starts[0] + 1 :]
 
     def locate(position: int) -> str:
-        return f"{source}, row {body[position][0]}"
+        return f"{source}, row {body['number'][position]}"
 
     def load(positions: Sequence[int]) -> tuple[Sequence[pl.Series], Locator]:
-        limits.check_cells(len(body), len(attributes), source)
-        rows = [_cells(line, attributes, f"{source}, row {number}") for number, line in body]
-        series = [pl.Series([row[at] for row in rows], dtype=pl.String) for at in positions]
-        return [cells.replace("?", None) for cells in series], locate
+        limits.check_cells(body.height, len(attributes), source)
+        cells = _all_cells(body, attributes, source)
+        cells = blanked(cells, cells == "?")
+        return [cells.gather_every(len(attributes), at) for at in positions], locate
 
     nominal = (name for name, kind in zip(names, attributes, strict=True) if kind.nominal)
     return Table(source, names, load, notation, frozenset(nominal))
+
+
+def _all_cells(body: pl.DataFrame, attributes: Sequence[_Attribute], source: str) -> pl.Series:
+    """The cells of each row in turn. Polars splits the rows that are bare values and commas."""
+    rows = body.with_columns(cells=_LINE.str.strip_suffix(",").str.split(","))
+    plain = ~_LINE.str.contains(_NOT_PLAIN) & (pl.col("cells").list.len() == len(attributes))
+    others = body.filter(rows.select(~plain).to_series())
+    parsed = [
+        cell
+        for number, line in others.iter_rows()
+        for cell in _cells(line, attributes, f"{source}, row {number}")
+    ]
+    cells = pl.Series(parsed, dtype=pl.String).reshape((-1, len(attributes))).arr.to_list()
+    rows = pl.concat([rows.filter(plain), others.with_columns(cells=cells)]).sort("number")
+    return rows["cells"].explode().drop_nulls()
 
 
 def _attribute(name: str, kind: str, source: str) -> _Attribute:
@@ -66,15 +79,12 @@ def _unquoted(token: str) -> str:
 
 
 def _cells(line: str, attributes: Sequence[_Attribute], place: str) -> list[str]:
-    if _PLAIN.fullmatch(line):
-        cells = line.removesuffix(",").split(",")
-    else:
-        tokens = [token for token in _TOKEN.findall(line) if token[0] != "%"]
-        if "{" in tokens[1:]:
-            raise InputError(f"{place} has a weight in braces. Make it a column for --weight.")
-        cells = list(map(_unquoted, tokens))
-        if tokens[:1] == ["{"]:
-            return _sparse_cells(cells[1:-1], attributes, place)
+    tokens = [token for token in _TOKEN.findall(line) if token[0] != "%"]
+    if "{" in tokens[1:]:
+        raise InputError(f"{place} has a weight in braces. Make it a column for --weight.")
+    cells = list(map(_unquoted, tokens))
+    if tokens[:1] == ["{"]:
+        return _sparse_cells(cells[1:-1], attributes, place)
     if len(cells) != len(attributes):
         raise InputError(
             f"{place} has {len(cells)} values, but there are {len(attributes)} attributes. "

@@ -11,7 +11,7 @@ from heldout.vectors import Array
 
 R = TypeVar("R")
 
-MANY_ENTRIES = 1 << 17  # from here on, threads and a hash table repay their setting up
+MANY_ENTRIES = 1 << 17  # from here on, threads, hash tables and compiling repay their cost
 _MOST_THREADS = 4
 
 

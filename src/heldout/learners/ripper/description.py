@@ -1,11 +1,13 @@
 """Description lengths in bits: what it costs to send the rules, and then their mistakes."""
 
+import functools
 import math
 
 # Cohen halves a rule's length, as many different rules cover much the same rows.
 _REDUNDANCY = 0.5
 
 
+@functools.lru_cache(maxsize=256)
 def rule_bits(length: int, n_conditions: int) -> float:
     """The number of conditions, and which of the possible ones they are."""
     if not length:

@@ -1,5 +1,6 @@
 """Training rows in the form that rules are searched in: distinct, ranked and binned."""
 
+import functools
 from typing import NamedTuple
 
 import numpy as np
@@ -68,8 +69,9 @@ def tabulate(training: Training) -> tuple[Table, list[Floats]]:
     return table, levels
 
 
+@functools.lru_cache(maxsize=256)
 def as_matrix(conditions: Conditions) -> Ints:
-    """Conditions in the form that kernels take, one to a row."""
+    """Conditions in the form that kernels take, one to a row. Callers must not change it."""
     return np.array(conditions, dtype=np.int64).reshape(-1, 3)
 
 
