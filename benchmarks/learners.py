@@ -8,7 +8,6 @@ mlbench and modeldata, and Weka needs a JDK. The tables go to docs/learner-bench
 
 import argparse
 import os
-import platform
 import subprocess
 import sys
 import tempfile
@@ -18,6 +17,7 @@ from pathlib import Path
 
 import numpy as np
 import polars as pl
+from machine import hardware
 from sklearn.base import clone
 
 from heldout.learners import C50Classifier, RipperClassifier
@@ -195,16 +195,6 @@ for model in C50Classifier(), C50Classifier(rules=True), RipperClassifier():
         output = subprocess.check_output([sys.executable, "-c", script], env=environment, text=True)
     steps = ["C5.0 tree", "then C5.0 rules", "then RIPPER"]
     return table(["First fit of", "Seconds"], zip(steps, output.split(), strict=True))
-
-
-def hardware():
-    cpus = Path("/proc/cpuinfo")
-    lines = cpus.read_text().splitlines() if cpus.exists() else []
-    models = (line.partition(": ")[2] for line in lines if line.startswith("model name"))
-    name = next(models, platform.processor())
-    return (
-        f"{name}, {os.cpu_count()} cores, {platform.system()}, Python {platform.python_version()}"
-    )
 
 
 def main():

@@ -1,12 +1,10 @@
 """Times heldout beside its peers, checks that their answers agree, and writes docs/speed.md."""
 
 import argparse
-import os
-import platform
-import re
 from importlib import metadata
 from pathlib import Path
 
+from machine import hardware
 from pages import with_tables
 from speed_study import breadth, learning, processes, racing, scoring
 
@@ -21,17 +19,10 @@ PACKAGES = (
 )  # fmt: skip
 
 
-def machine():
-    info = Path("/proc/cpuinfo")
-    named = re.search(r"model name\s*: (.*)", info.read_text()) if info.exists() else None
-    memory = os.sysconf("SC_PAGE_SIZE") * os.sysconf("SC_PHYS_PAGES") / 2**30
+def set_up():
     installed = {each.name.lower().replace("_", "-"): each for each in metadata.distributions()}
     versions = [f"{p} {installed[p.lower()].version}" for p in PACKAGES if p.lower() in installed]
-    return (
-        f"Measured by `python benchmarks/speed.py` on {os.cpu_count()} cores of "
-        f"{named[1] if named else platform.machine()} with {memory:.0f} GB, under "
-        f"{platform.system()} and Python {platform.python_version()},\nwith {', '.join(versions)}."
-    )
+    return f"Measured by `python benchmarks/speed.py` on {hardware()},\nwith {', '.join(versions)}."
 
 
 def measured(header, jobs):
@@ -59,7 +50,7 @@ def main():
     for marker, (header, jobs) in TABLES.items():
         if not chosen:
             write(marker, measured(header, jobs.values()))
-            write("machine", machine())
+            write("machine", set_up())
         elif wanted := [jobs[name] for name in chosen if name in jobs]:
             measured(header, wanted)
 

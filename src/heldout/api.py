@@ -1,6 +1,6 @@
 """The public functions. Their keyword arguments mirror the options of the command line."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from typing import Any, Literal, TypeAlias
 
@@ -9,12 +9,10 @@ from heldout.analysis import analyse, check_applicable, check_settings
 from heldout.analysis.gate import check_rules, parse_rules
 from heldout.arguments import (
     Arguments,
-    are_names,
     input_paths,
     is_path,
     is_table,
     metric_name,
-    option,
     reading_from,
     settings_from,
     tidy,
@@ -22,8 +20,9 @@ from heldout.arguments import (
 from heldout.errors import InputError
 from heldout.evaluation import Evaluation
 from heldout.intake import from_counts, load_dataset, load_predictions
+from heldout.options import option
 from heldout.outputs import AnyPath, resolve
-from heldout.predictions import BASELINE, BootstrapEstimator, Predictions
+from heldout.predictions import BootstrapEstimator, Predictions
 from heldout.results import IntervalKind, Plan, Settings
 
 Names: TypeAlias = str | Iterable[str]
@@ -93,16 +92,17 @@ def compare(
         **_pick(given, "test", "ignore", "categorical", "time", "fold_column"),
     )
     check_applicable(settings, dataset.target)
-    rules = parse_rules(given.get("require", ()), settings, _model_names(learners))
-    check_rules(rules, settings, dataset.target)
 
     from heldout import engine  # scikit-learn takes a second to import
 
+    named = None if learners is None else engine.named_learners(learners)
+    rules = parse_rules(given.get("require", ()), settings, engine.possible_names(named))
+    check_rules(rules, settings, dataset.target)
     chosen = engine.choose_scheme(
         dataset, scheme, **_pick(given, "folds", "repeats", "test_size", "stratify", "estimator")
     )
     running = _pick(given, "tune", "jobs", "cluster", "cache", "progress")
-    predictions = engine.resample(dataset, learners, chosen, seed=settings.seed, **running)
+    predictions = engine.resample(dataset, named, chosen, seed=settings.seed, **running)
     return _evaluate("compare", given, predictions, settings)
 
 
@@ -239,19 +239,6 @@ def _evaluate(
         versions=provenance.versions(fitted=function == "compare"),
     )
     return Evaluation(predictions, results, rules=rules, inputs=input_paths(given))
-
-
-def _model_names(learners: Any) -> list[str] | None:
-    """What the models will be called, where that is known before they are fitted."""
-    from heldout.learners.catalogue import BUILTINS
-
-    if learners is None:
-        learners = [name for name, builtin in BUILTINS.items() if builtin.by_default]
-    elif isinstance(learners, str):
-        learners = [learners]
-    if isinstance(learners, Mapping) or are_names(learners):
-        return list(dict.fromkeys([BASELINE, *map(str, learners)]))
-    return None
 
 
 def _pick(given: Arguments, *names: str) -> Arguments:

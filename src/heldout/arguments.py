@@ -3,7 +3,7 @@
 import csv
 import os
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from dataclasses import fields, replace
 from numbers import Integral, Real
 from pathlib import Path
@@ -11,26 +11,16 @@ from typing import Any, TypeAlias
 
 from heldout.errors import InputError
 from heldout.intake import Reading
+from heldout.options import as_tuple, option
 from heldout.outputs import resolve
 from heldout.results import Settings
 
 Arguments: TypeAlias = dict[str, Any]
 
-_IRREGULAR_OPTIONS = {
-    "learners": "--learner",
-    "metrics": "--metric",
-    "scores": "--score",
-    "stratify": "--no-stratify",
-}
 _WHOLE_NUMBERS = ("folds", "repeats", "jobs", "resamples", "seed", "rows")
 _NUMBERS = ("test_size", "level", "prevalence", "expected", "width")
 LISTS = ("ignore", "categorical", "metrics", "require", "classes", "missing")
 _COMMA_OUTSIDE_BRACKETS = re.compile(r",(?![^()]*\))")
-
-
-def option(name: str) -> str:
-    """What the command line calls a keyword argument."""
-    return _IRREGULAR_OPTIONS.get(name, "--" + name.replace("_", "-"))
 
 
 def tidy(arguments: Mapping[str, Any]) -> Arguments:
@@ -41,17 +31,13 @@ def tidy(arguments: Mapping[str, Any]) -> Arguments:
     if isinstance(given.get("threshold"), Real):
         given["threshold"] = float(given["threshold"])
     if isinstance(given.get("classes"), str):
-        given["classes"] = next(csv.reader([given["classes"]], skipinitialspace=True))
+        line = " ".join(given["classes"].splitlines())  # a label with a comma in it is quoted
+        given["classes"] = next(csv.reader([line], skipinitialspace=True))
     for name in given.keys() & LISTS:
-        given[name] = listed(given[name])
+        given[name] = as_tuple(given[name])
     if "metrics" in given:
         given["metrics"] = tuple(name for item in given["metrics"] for name in _metrics_in(item))
     return given
-
-
-def listed(value: Any) -> tuple[Any, ...]:
-    """The items of a collection, or a lone value as one item."""
-    return tuple(value) if isinstance(value, Iterable) and not isinstance(value, str) else (value,)
 
 
 def metric_name(metric: Any) -> str:

@@ -9,10 +9,11 @@ from typing import TYPE_CHECKING, Any
 from heldout import outputs
 from heldout.analysis import analyse, with_charts
 from heldout.analysis.gate import check_rules, find_model, judge, parse_rules
-from heldout.arguments import listed, metric_name
+from heldout.arguments import metric_name
 from heldout.errors import InputError, RequirementError
 from heldout.labels import label_key
 from heldout.metrics.registry import canonical_name
+from heldout.options import as_tuple
 from heldout.outputs import AnyPath
 from heldout.predictions import Predictions
 from heldout.results import Difference, Estimate, Finding, Requirement, Results
@@ -118,15 +119,16 @@ class Evaluation:
         interval, overall and in every segment. With no rule, those given as `require=` count.
         """
         __tracebackhide__ = True  # pytest then points at the caller's line
-        texts = [text for rule in rules for text in listed(rule)]
+        texts = [text for rule in rules for text in as_tuple(rule)]
         judged = self._judge(texts) if rules else self.requirements
         if not judged:
             raise InputError("require() needs a rule, such as 'auc >= 0.8'.")
         if unmet := [found for found in judged if found.status != "holds"]:
-            from heldout.report import terminal, wording
+            from heldout.report import wording
+            from heldout.report.text import printable
 
             lines = (f"{one.status}: {wording.requirement(self.results, one)}" for one in unmet)
-            raise RequirementError("\n".join(map(terminal.printable, lines)))
+            raise RequirementError("\n".join(map(printable, lines)))
         return judged
 
     def summary(self, *, show_models: bool = False) -> str:

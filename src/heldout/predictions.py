@@ -79,6 +79,11 @@ class Design:
     estimator: BootstrapEstimator | None = None
     seed: int | None = None
 
+    @property
+    def is_blended(self) -> bool:
+        """Whether an estimate draws on the training rows too."""
+        return self.estimator not in (None, "oob")
+
 
 @dataclass(frozen=True)
 class Predictions:

@@ -12,7 +12,8 @@ from importlib.metadata import version
 from numbers import Number
 from typing import Any
 
-from heldout.arguments import LISTS, Arguments, are_names, is_path, option
+from heldout.arguments import LISTS, Arguments, are_names, is_path
+from heldout.options import option
 
 _NO_EFFECT_ON_RESULTS = frozenset({"jobs", "cluster", "cache", "progress"})
 _SWITCH_DEFAULTS = {"stratify": True, "tune": False}

@@ -203,7 +203,7 @@ class Results:
     # With a validation set: every model's estimates on it. The verdict and the differences rest on
     # these, and `estimates` holds the chosen model alone.
     validation: tuple[Estimate, ...] = ()
-    findings: tuple[Finding, ...] = ()
+    findings: tuple[Finding, ...] = ()  # warnings before notes
     group: str | None = None
     groups: int | None = None
     weight: str | None = None

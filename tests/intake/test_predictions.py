@@ -183,15 +183,22 @@ def test_missing_words_among_labels():
     y = ["None", "mild", "NA", "mild"]
     with pytest.raises(InputError, match=r"holds 'NA'.*--classes"):
         load(None, y, predicted=y)
-    assert len(load(None, y, predicted=y, classes="None,mild,NA").rows.truth) == 4
-    assert len(load(None, y, predicted=y, classes="None,mild", positive="mild").rows.truth) == 3
+    assert len(load(None, y, predicted=y, classes=["None", "mild", "NA"]).rows.truth) == 4
+    assert (
+        len(load(None, y, predicted=y, classes=["None", "mild"], positive="mild").rows.truth) == 3
+    )
 
 
 def test_lookalike_labels():
     y = ["AA", "Aa", "aa", "AA"]
     with pytest.raises(InputError, match="case or punctuation"):
         load(None, y, predicted=y)
-    assert load(None, y, predicted=y, classes="aa,Aa,AA").rows.truth.tolist() == [2, 1, 0, 2]
+    assert load(None, y, predicted=y, classes=["aa", "Aa", "AA"]).rows.truth.tolist() == [
+        2,
+        1,
+        0,
+        2,
+    ]
     own = {"y": y, "p_AA": [0.5] * 4, "p_Aa": [0.25] * 4, "p_aa": [0.25] * 4}
     assert load(own).target.classes == ("AA", "Aa", "aa")
     assert load(None, ["<=50K", ">50K"], [0.1, 0.9], positive=">50K").target.positive == 1

@@ -1,6 +1,6 @@
 from dataclasses import replace
 
-from heldout.report import wording
+from heldout.report import verdict
 from heldout.results import (
     Difference,
     Estimate,
@@ -38,7 +38,7 @@ def test_undecided_gives_the_gap_it_could_hide_in_the_metrics_own_direction():
         smallest="b",
         expected=Estimate("a", "rmse", 5.1),
     )
-    text = " ".join(wording.verdict(results))
+    text = " ".join(verdict.sentences(results))
     assert "a ranks first, with RMSE 5.0 (90% CI 4.5–5.5). It beats the baseline." in text
     assert "cannot be told apart with this data" in text
     assert "against b, a could still be up to 0.70 better or 0.30 worse" in text
@@ -51,7 +51,7 @@ def test_a_model_that_does_not_beat_the_baseline_is_not_crowned():
     results = ranked(
         {"a": 5.0, "baseline": 5.2}, {"baseline": (-0.7, 0.3)}, undecided=("baseline",)
     )
-    sentences = wording.verdict(results)
+    sentences = verdict.sentences(results)
     assert sentences[0].startswith("No model is shown to beat the baseline")
     assert "ranks first" not in " ".join(sentences)
 
@@ -60,7 +60,7 @@ def test_with_a_validation_set_the_verdict_separates_the_choice_from_the_test():
     results = ranked({"a": 5.0, "b": 8.0}, {"b": (-4, -2)}, beats=("b",))
     tested = (Estimate("a", "rmse", 6.0, 5.5, 6.5),)
     text = " ".join(
-        wording.verdict(replace(results, validation=results.estimates, estimates=tested))
+        verdict.sentences(replace(results, validation=results.estimates, estimates=tested))
     )
     assert "first on the validation rows, with RMSE 5.0" in text
     assert "On the test rows, which had no part in the choice, a has RMSE 6.0" in text
@@ -68,9 +68,9 @@ def test_with_a_validation_set_the_verdict_separates_the_choice_from_the_test():
 
 def test_a_tie_is_called_a_tie():
     results = ranked({"a": 5.0, "b": 5.0}, {"b": (-0.5, 0.5)}, undecided=("b",))
-    assert wording.verdict(results)[0].startswith("a shares first place")
+    assert verdict.sentences(results)[0].startswith("a shares first place")
 
 
 def test_an_empty_ranking_says_why():
     results = replace(ranked({"a": 5.0}, {}), verdict=Verdict("rmse", ()))
-    assert "RMSE is undefined" in wording.verdict(results)[0]
+    assert "RMSE is undefined" in verdict.sentences(results)[0]

@@ -11,6 +11,7 @@ import polars as pl
 import pytest
 import xlsxwriter
 
+import heldout
 from heldout.errors import InputError
 from heldout.intake import Reading, load_dataset, load_predictions
 
@@ -186,7 +187,7 @@ def test_ambiguous_forms_stop_both_commands(form, save):
 
 def test_options_settle_what_is_ambiguous(save, clean):
     assert seen(save(text().encode("utf-16")), encoding="utf-16") == clean
-    assert seen(save(one_cell(1, "no.")), classes="no,yes") == clean
+    assert seen(save(one_cell(1, "no.")), classes=["no", "yes"]) == clean
     for word in ("unknown", "-999"):
         assert (
             seen(save(text(changed(2, lambda n, x, word=word: x or word))), missing=[word]) == clean
@@ -221,8 +222,9 @@ def test_a_header_that_numpy_wrote(save):
 
 def test_a_listed_class_may_hold_a_comma(save):
     path = save(text(changed(1, lambda n, cell: f'"{cell}, really"')))
-    dataset = load_dataset(path, "ill", Reading(classes='"yes, really", "no, really"'))
-    assert dataset.target.classes == ("yes, really", "no, really")
+    listed = '"yes, really", "no, really"'
+    run = heldout.score(path, "ill", "p", classes=listed, positive="yes, really", metrics="auc")
+    assert run.results.classes == ("yes, really", "no, really")
 
 
 def test_a_damaged_parquet_file_is_read_or_refused(save):

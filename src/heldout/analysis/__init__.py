@@ -2,6 +2,6 @@
 
 from heldout.analysis.analyser import analyse
 from heldout.analysis.charts import with_charts
-from heldout.analysis.choice import check_applicable, check_settings
+from heldout.analysis.checking import check_applicable, check_settings
 
 __all__ = ["analyse", "check_applicable", "check_settings", "with_charts"]

@@ -1,9 +1,7 @@
-"""Checks the settings, and chooses the metrics to report and the one to rank by."""
+"""Chooses the metrics to report and the one to rank by."""
 
 from collections.abc import Iterator
 from dataclasses import replace
-from numbers import Integral, Real
-from typing import get_args
 
 import numpy as np
 
@@ -13,9 +11,7 @@ from heldout.errors import InputError
 from heldout.metrics import registry
 from heldout.metrics.metric import Metric, Rule
 from heldout.predictions import Predictions, Target
-from heldout.results import IntervalKind, Settings
-
-FEWEST_RESAMPLES, MOST_RESAMPLES = 20, 100_000
+from heldout.results import Settings
 
 _RANKING_DEFAULTS = {
     "binary": ("auc", "accuracy", "brier"),
@@ -27,57 +23,6 @@ _REMEDIES = {
     "scores": "scores; name a column of them with --score",
     "probabilities": "probabilities, from 0 to 1; a marker or a label is never squashed into one",
 }
-
-
-def check_share(option: str, share: object, example: float) -> None:
-    if not (isinstance(share, Real) and 0 < float(share) < 1):
-        raise InputError(f"{option} must lie between 0 and 1, as in {example}, not {share!r}.")
-
-
-def check_settings(settings: Settings) -> None:
-    """Refuse what is wrong whatever the data is."""
-    for name in settings.metrics:
-        registry.find(name)
-    parse_threshold(settings.threshold)
-    check_share("--level", settings.level, 0.95)
-    if settings.prevalence is not None:
-        check_share("--prevalence", settings.prevalence, 0.05)
-    if settings.interval not in get_args(IntervalKind):
-        kinds = ", ".join(get_args(IntervalKind))
-        raise InputError(f"--interval must be one of {kinds}, not {settings.interval!r}.")
-    resamples, seed = settings.resamples, settings.seed
-    if not (isinstance(resamples, Integral) and FEWEST_RESAMPLES <= resamples <= MOST_RESAMPLES):
-        raise InputError(
-            f"--resamples must be a whole number from {FEWEST_RESAMPLES} to the limit of "
-            f"{MOST_RESAMPLES:,}, not {resamples!r}."
-        )
-    if not (isinstance(seed, Integral) and 0 <= seed < 2**32):
-        raise InputError(f"--seed must be a whole number from 0 to {2**32 - 1:,}, not {seed!r}.")
-
-
-def check_applicable(settings: Settings, target: Target) -> None:
-    """Refuse what does not suit this target."""
-    kind = "numbers" if target.task == "regression" else f"{len(target.classes):,} classes"
-    for name in settings.metrics:
-        metric = registry.find(name)
-        if not registry.applies(metric, target.task):
-            raise InputError(
-                f"The metric {metric.name} does not apply to {target.name!r}, which is read as "
-                f"{kind}. Choose another --metric, or set --task."
-            )
-        if metric.average and target.task == "binary":
-            raise InputError(
-                f"{metric.name} averages over more than two classes, and {target.name!r} has two. "
-                f"Ask for {registry.unaveraged(metric).name} or balanced_accuracy."
-            )
-        if metric.name == "auc_hand_till" and target.task == "binary":
-            raise InputError("With two classes, auc_hand_till is the AUC. Ask for --metric auc.")
-    given = {"--threshold": settings.threshold, "--prevalence": settings.prevalence}
-    for option, value in given.items():
-        if value is not None and target.task != "binary":
-            raise InputError(
-                f"{option} needs two classes, but {target.name!r} is read as {kind}. Leave it out."
-            )
 
 
 def choose_metrics(settings: Settings, predictions: Predictions, panel: Panel) -> list[Metric]:

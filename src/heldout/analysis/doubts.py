@@ -4,6 +4,7 @@ import numpy as np
 
 from heldout.analysis.layout import Layout
 from heldout.analysis.measures import Measure
+from heldout.inference.basis import runner_up
 from heldout.vectors import Bools
 
 FEW_GROUPS = 10
@@ -28,9 +29,7 @@ def doubts(measure: Measure, layout: Layout) -> list[str]:
         heavy = spread.df < np.minimum(2 * spread.units / _HEAVY_KURTOSIS, _AMPLE_DF)
         cases["a few very large errors decide it"] = heavy & (spread.one_set > 0)
     elif metric.rule in _FROM_ROWS_ALONE and not metric.average:
-        cases[f"a class has under {FEW_OF_A_CLASS} rows"] = (
-            np.sort(sizes)[:, -2] < FEW_OF_A_CLASS - 0.5
-        )
+        cases[f"a class has under {FEW_OF_A_CLASS} rows"] = runner_up(sizes) < FEW_OF_A_CLASS - 0.5
     if metric.average:
         # The bias of each class's value stays as classes are added, while the noise averages out.
         cases["there are more classes than rows in a typical class"] = (

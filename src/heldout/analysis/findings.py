@@ -6,6 +6,7 @@ from collections.abc import Iterator, Mapping
 import numpy as np
 
 from heldout.analysis.assessment import interval_in_force
+from heldout.analysis.notes import CLIPPED
 from heldout.analysis.panel import Panel
 from heldout.analysis.thresholds import PARTS, ThresholdRule, parse_threshold
 from heldout.metrics.registry import find
@@ -25,7 +26,7 @@ def of_results(results: Results) -> Iterator[Finding]:
     clipped = [
         each.model
         for each in results.estimates
-        if each.metric == "log_loss" and each.segment is None and "Clipped" in (each.note or "")
+        if each.metric == "log_loss" and each.segment is None and CLIPPED in (each.note or "")
     ]
     # Among learners, trees always set this off; the note beside the value is then enough.
     if clipped and (results.settings.metrics or not results.scheme):

@@ -7,7 +7,7 @@ import numpy as np
 
 from heldout.analysis.panel import Panel, class_codes
 from heldout.analysis.replicates import Replicates
-from heldout.analysis.slack import lean
+from heldout.analysis.slack import lean, slack
 from heldout.inference.basis import Basis, Interval
 from heldout.inference.bootstrap import percentile_interval
 from heldout.inference.classic import classic_interval
@@ -35,20 +35,10 @@ class Measure:
     def value(self) -> Floats:
         return (self.evidence.value + self.shift).clip(self.metric.low, self.metric.high)
 
-    @property
-    def slack_below(self) -> Floats:
-        below: Floats = np.maximum(self.shift, 0) + np.maximum(-self.lean, 0)
-        return below
-
-    @property
-    def slack_above(self) -> Floats:
-        above: Floats = np.maximum(self.lean, 0) - np.minimum(self.shift, 0)
-        return above
-
     def bounds(self) -> Interval:
         """The interval of the evidence, widened by whatever bias it may have."""
-        low = self.interval.low + self.shift - self.slack_below
-        high = self.interval.high + self.shift + self.slack_above
+        below, above = slack(self.shift, self.lean)
+        low, high = self.interval.low + self.shift - below, self.interval.high + self.shift + above
         return Interval(low, high, self.interval.method).holding(self.value, self.metric)
 
 

@@ -10,6 +10,8 @@ from heldout.analysis.panel import Panel
 from heldout.metrics.of_probabilities import LOG_LOSS_FLOOR, probability_of_truth
 from heldout.results import Estimate
 
+CLIPPED = "Clipped at 2^-52"
+
 
 def estimates(measure: Measure, panel: Panel, classes: tuple[str, ...]) -> Iterator[Estimate]:
     metric, layout = measure.metric, panel.layout
@@ -63,7 +65,7 @@ def _undefined(measure: Measure, panel: Panel) -> str:
     where = "for at least one class, " if metric.average else ""
     if panel.layout.design is not None and metric.pooling == "split":
         where += "in every split, "
-    if panel.layout.design is not None and panel.layout.design.estimator not in (None, "oob"):
+    if panel.layout.design is not None and panel.layout.design.is_blended:
         where += "on the training or the held-out rows, "
     return f"Undefined: {where}{metric.undefined}."
 
@@ -91,7 +93,7 @@ def _remarks(measure: Measure, panel: Panel) -> list[list[str]]:
         )[0]
         for segment in np.flatnonzero(clipped):
             remarks[segment].append(
-                f"Clipped at 2^-52: {clipped[segment]:,.0f} of the predictions gave the true class "
+                f"{CLIPPED}: {clipped[segment]:,.0f} of the predictions gave the true class "
                 "a smaller probability, so the value reflects the clipping."
             )
     if layout.design is not None and not metric.average:

@@ -10,7 +10,9 @@ import numpy as np
 
 from heldout.analysis.measures import Measure
 from heldout.analysis.panel import Panel
+from heldout.analysis.slack import slack
 from heldout.inference import contrasts
+from heldout.inference.basis import runner_up
 from heldout.inference.contrasts import Contrast
 from heldout.results import Difference, IntervalKind, Outcome
 from heldout.vectors import Array, Bools, Floats
@@ -68,14 +70,14 @@ def _test(pairs: Pairs, panel: Panel, kind: IntervalKind) -> tuple[Contrast, Flo
     evidence = [(one.evidence, other.evidence) for one, other in pairs]
     contrast = contrasts.contrast(metric, evidence, structure, kind)
     shift = np.array([np.atleast_1d(one.shift - other.shift) for one, other in pairs])
-    lean = np.array([one.lean - other.lean for one, other in pairs])
+    below, above = slack(shift, np.array([one.lean - other.lean for one, other in pairs]))
     value, error = contrast.value + shift, _padded_error(pairs, contrast, kind)
     contrast = replace(
         contrast,
         value=value,
         error=np.where(_testable(pairs[0][0]) & np.isfinite(value), error, np.nan),
-        slack_below=np.maximum(shift, 0) + np.maximum(-lean, 0),
-        slack_above=np.maximum(-shift, 0) + np.maximum(lean, 0),
+        slack_below=below,
+        slack_above=above,
     )
     if kind == "classic" and structure.resampling is None and metric.name in _BY_MCNEMAR:
         right = _sides(pairs, lambda each: panel.said[each.model]["labels"] == panel.layout.truth)
@@ -93,7 +95,7 @@ def _padded_error(pairs: Pairs, contrast: Contrast, kind: IntervalKind) -> Float
     basis = pairs[0][0].basis  # for the classes and groups, which all models share
     one, other = _sides(pairs, lambda each: each.interval.high - each.interval.low)
     apart = contrasts.independent_error(one, other, basis.level)
-    sizes = np.sort(basis.class_steps)[:, -2:].min(-1)
+    sizes = runner_up(basis.class_steps)
     groups = basis.structure.groups
     rows = sizes if groups is None else sizes / groups.typical_size
     padding = apart * np.sqrt(np.minimum(_UNSEEN_ROWS / rows, 1))
@@ -112,5 +114,5 @@ def _testable(measure: Measure) -> Bools:
     """One group, or one row of a class, says nothing of how a difference varies."""
     testable: Bools = measure.basis.spread.units > 1
     if measure.metric.needs == "scores" and not measure.metric.average:
-        return testable & (np.sort(measure.basis.class_sizes)[:, -2] > 1)
+        return testable & (runner_up(measure.basis.class_sizes) > 1)
     return testable

@@ -11,8 +11,8 @@ from heldout.analysis.layout import Layout
 from heldout.inference.spread import Evidence
 from heldout.metrics.metric import Metric, Needs
 from heldout.metrics.registry import class_shares, unaveraged, weighted_sum
+from heldout.tallies.ledger import Influence, Ledger
 from heldout.tallies.pools import Pools
-from heldout.tallies.sample import Influence, Ledger
 from heldout.vectors import Bools, Floats
 
 # A group this large, such as a hospital, is a population in which to rank rows. A patient is not.

@@ -1,15 +1,14 @@
 """How many test rows an interval of a given width takes, and the reverse."""
 
 import bisect
-from numbers import Integral
 
 import numpy as np
 
-from heldout.analysis.choice import check_share
 from heldout.errors import InputError
 from heldout.inference.basis import normal_quantile
 from heldout.inference.score_intervals import newcombe, wilson
 from heldout.metrics.registry import canonical_name
+from heldout.options import check_count, check_share
 from heldout.results import Plan
 
 PLANNED = ("accuracy", "sensitivity", "specificity", "auc")
@@ -57,8 +56,7 @@ def plan_rows(
         rows = bisect.bisect_left(range(MOST_ROWS + 1), True, lo=2, key=is_narrow)
         if rows > MOST_ROWS:
             raise InputError(f"--width {width} would take over {MOST_ROWS:,} rows. Widen it.")
-    if not (isinstance(rows, Integral) and 2 <= rows <= MOST_ROWS):
-        raise InputError(f"--rows must be a whole number from 2 to {MOST_ROWS:,}, not {rows!r}.")
+    check_count("--rows", rows, 2, MOST_ROWS)
     low, high = bounds(rows)
     positives = None if prevalence is None else round(rows * prevalence)
     negatives = None if positives is None else rows - positives

@@ -11,7 +11,7 @@ from heldout.inference.bootstrap import replicate
 from heldout.metrics.metric import Metric
 from heldout.metrics.registry import class_shares, unaveraged, weighted_sum
 from heldout.results import Settings
-from heldout.tallies.confusion import count_draws
+from heldout.tallies.draws import count_draws
 from heldout.vectors import Array, Floats
 
 Replicates: TypeAlias = dict[tuple[str, int | None], Floats]  # by metric and class

@@ -10,6 +10,13 @@ from heldout.tallies.confusion import Confusion
 from heldout.vectors import Floats
 
 
+def slack(shift: Floats | float, leaning: Floats) -> tuple[Floats, Floats]:
+    """How far below and above a value the truth may lie, when it was shifted and may lean."""
+    return np.maximum(shift, 0) + np.maximum(-leaning, 0), np.maximum(-shift, 0) + np.maximum(
+        leaning, 0
+    )
+
+
 def lean(panel: Panel, final: Panel | None, model: str, metric: Metric, code: int | None) -> Floats:
     """For each segment, about how far the truth may lie above the estimate; negative for below.
 

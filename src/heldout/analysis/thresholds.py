@@ -10,6 +10,7 @@ import numpy as np
 from heldout.analysis.layout import Layout
 from heldout.errors import InputError
 from heldout.metrics import of_labels
+from heldout.metrics.registry import ALIASES
 from heldout.tallies.confusion import Confusion
 from heldout.tallies.ranking_ledger import RankingLedger
 from heldout.vectors import Array, Floats, Ints
@@ -71,7 +72,7 @@ def parse_threshold(threshold: str | float | None) -> ThresholdRule | float | No
             if 0 < fp < math.inf and 0 < fn < math.inf:
                 return ThresholdRule(lambda c: -(fp * c.fp + fn * c.fn) / (c.total * (fp + fn)))
         elif match := re.fullmatch(r"(sensitivity|recall|specificity|precision|ppv)>=(.+)", text):
-            name = {"recall": "sensitivity", "ppv": "precision"}.get(match[1], match[1])
+            name = ALIASES.get(match[1], match[1])
             if 0 < float(match[2]) <= 1:
                 return _at_least(name, float(match[2]))
         elif math.isfinite(float(text)):

@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 import heldout
 from heldout.cli import options as o
-from heldout.cli import planning, running, streams
+from heldout.cli import running
 
 
 def compare(
@@ -125,7 +125,7 @@ def plan(
     found = heldout.plan(
         metric, expected, width=width, rows=rows, prevalence=prevalence, level=level
     )
-    streams.show(planning.as_json(found) if as_json else planning.in_words(found))
+    running.print_plan(found, as_json=as_json)
 
 
 EXAMPLES: dict[Callable[..., None], list[str]] = {

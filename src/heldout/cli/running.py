@@ -15,6 +15,7 @@ from heldout.errors import InputError
 
 if TYPE_CHECKING:
     from heldout.evaluation import Evaluation
+    from heldout.results import Plan
 
 REFUTED, UNDECIDED = 3, 4
 _STANDARD_INPUT = Path("/dev/stdin")
@@ -67,11 +68,21 @@ def with_progress(compare: Callable[..., "Evaluation"]) -> Callable[..., "Evalua
     return watched
 
 
+def print_plan(plan: "Plan", *, as_json: bool) -> None:
+    from heldout.report import planning, record
+
+    streams.show(_json(record.plan_to_dict(plan)) if as_json else planning.in_words(plan))
+
+
+def _json(fields: dict[str, Any]) -> str:
+    return json.dumps(fields, indent=2, allow_nan=False)
+
+
 def _print(run: "Evaluation", *, as_json: bool, show_models: bool) -> None:
     from heldout.report import terminal, wording
 
     if as_json:
-        streams.show(json.dumps(run.to_dict(), indent=2, allow_nan=False))
+        streams.show(_json(run.to_dict()))
         for judged in run.requirements:
             streams.tell(f"{judged.status}: {wording.requirement(run.results, judged)}")
     else:

@@ -60,7 +60,7 @@ def show_styled(renderable: Any) -> None:
 
 def tell(message: str) -> None:
     """Write a message, in which control characters are harmless."""
-    from heldout.report.terminal import printable
+    from heldout.report.text import printable
 
     if sys.stderr is not None:
         with suppress(BrokenPipeError):

@@ -1,6 +1,7 @@
 """From a data set to predictions: split, prepare the columns, fit and predict."""
 
 from heldout.engine.choosing import choose_scheme
+from heldout.engine.lineup import named_learners, possible_names
 from heldout.engine.resampling import resample
 
-__all__ = ["choose_scheme", "resample"]
+__all__ = ["choose_scheme", "named_learners", "possible_names", "resample"]

@@ -12,7 +12,7 @@ from heldout.engine.preparation import level_limit
 from heldout.engine.table import Table
 from heldout.engine.tuning import setting_to_tune
 from heldout.learners.inputs import Matrix
-from heldout.phrases import first_few
+from heldout.phrases import counted, first_few
 from heldout.results import Finding
 from heldout.schemes.given import SplitPlan
 
@@ -51,7 +51,7 @@ def _rare_classes(table: Table, plan: SplitPlan) -> Iterator[Finding]:
     seldom = (untested > len(plan.splits) / 4) & (not one_at_a_time)
     rare = np.flatnonzero((seldom | untrained) & (totals > 0))
     if len(rare):
-        names = [f"{table.target.classes[code]} ({_rows(totals[code])})" for code in rare]
+        names = [f"{table.target.classes[code]} ({counted(totals[code], 'row')})" for code in rare]
         effect = (
             "some models never saw it, and give it probability 0"
             if untrained[rare].any()
@@ -87,7 +87,3 @@ def _learner_notes(job: Job) -> Iterator[Finding]:
             "pick. To tune your own estimator, wrap it in GridSearchCV."
         )
         yield Finding("nothing_to_tune", message)
-
-
-def _rows(count: int | np.integer) -> str:
-    return f"{count:,} row{'s' * int(count != 1)}"

@@ -7,6 +7,7 @@ from typing import Any
 from heldout import schemes
 from heldout.dataset import Dataset
 from heldout.errors import InputError
+from heldout.options import option
 from heldout.results import Finding
 
 _BY_NAME: Mapping[str, tuple[type[schemes.Scheme], set[str]]] = {
@@ -16,13 +17,6 @@ _BY_NAME: Mapping[str, tuple[type[schemes.Scheme], set[str]]] = {
     "loo": (schemes.LeaveOneOut, set()),
     "bootstrap": (schemes.Bootstrap, {"repeats", "estimator", "stratify"}),
     "time": (schemes.ForwardChaining, {"folds"}),
-}
-_OPTIONS = {
-    "folds": "--folds",
-    "repeats": "--repeats",
-    "test_size": "--test-size",
-    "stratify": "--no-stratify",
-    "estimator": "--estimator",
 }
 _TRUE_ANYWAY = [("repeats", 1), ("stratify", False)]
 # The default repeats up to each number of rows. Chance in the splits fades as the rows grow.
@@ -71,7 +65,7 @@ def choose_scheme(
     ):
         if given:
             raise InputError(
-                f"{_OPTIONS[next(iter(given))]} does not apply to a scheme object. Set it on the "
+                f"{option(next(iter(given)))} does not apply to a scheme object. Set it on the "
                 "object, as in heldout.schemes.KFold(folds=5, repeats=2, stratify=False)."
             )
         choice = Choice(scheme)
@@ -99,7 +93,7 @@ def _fixed_by(dataset: Dataset, scheme: Any) -> str | None:
         "--time": dataset.time is not None,
         "--scheme": scheme is not None and not (folded and scheme == "cv"),
     }
-    first, *others = (option for option, used in rivals.items() if used)
+    first, *others = (name for name, used in rivals.items() if used)
     if others:
         raise InputError(f"{first} and {others[0]} both say how to split the rows. Leave one out.")
     return first
@@ -145,6 +139,6 @@ def _refuse_unused(given: dict[str, Any], accepted: set[str], context: str) -> N
         if (name, given.pop(name)) not in _TRUE_ANYWAY:
             users = [scheme for scheme, (_, takes) in _BY_NAME.items() if name in takes]
             raise InputError(
-                f"{_OPTIONS[name]} does not apply to {context}. Leave it out: it belongs to "
+                f"{option(name)} does not apply to {context}. Leave it out: it belongs to "
                 f"--scheme {' or '.join(users)}."
             )

@@ -20,13 +20,11 @@ _QUADRATIC_TRAINING_SCORE_ROWS = 10_000
 
 
 def line_up(asked: Any, table: Table, seed: int) -> tuple[list[Learner], list[Finding]]:
-    """The learners in the user's order, after the baseline unless they placed it themselves."""
+    """The learners that were asked for, or else the defaults that suit the table."""
     findings: list[Finding] = []
     if asked is None:
         asked, findings = _defaults(table)
-    named = _named(asked)
-    if BASELINE not in named:
-        named = {BASELINE: BASELINE, **named}
+    named = named_learners(asked)
     return [make_learner(name, wanted, table, seed) for name, wanted in named.items()], findings
 
 
@@ -65,7 +63,13 @@ def _defaults(table: Table) -> tuple[list[str], list[Finding]]:
     return names, findings
 
 
-def _named(asked: Any) -> dict[str, Any]:
+def possible_names(named: Mapping[str, Any] | None) -> list[str]:
+    """What the models may be called. The table decides which of the defaults run."""
+    return list(named or (name for name, builtin in BUILTINS.items() if builtin.by_default))
+
+
+def named_learners(asked: Any) -> dict[str, Any]:
+    """In the user's order, after the baseline unless they placed it themselves."""
     named: dict[str, Any] = {}
     if isinstance(asked, Mapping):
         named = {str(name): wanted for name, wanted in asked.items()}
@@ -80,7 +84,7 @@ def _named(asked: Any) -> dict[str, Any]:
             named[name] = wanted
     if not named:
         raise InputError("learners is empty. Name at least one, or leave it out for the defaults.")
-    return named
+    return named if BASELINE in named else {BASELINE: BASELINE, **named}
 
 
 def _class_name(estimator: Any) -> str:

@@ -8,7 +8,7 @@ from scipy import special
 
 from heldout.inference.spread import Spread, Structure
 from heldout.metrics.metric import Metric
-from heldout.tallies.sample import Ledger
+from heldout.tallies.ledger import Ledger
 from heldout.vectors import Bools, Floats
 
 
@@ -74,6 +74,11 @@ class Basis:
         if self.structure.groups is None:
             return np.full(len(self.value), normal_quantile(self.level))
         return t_quantile(self.level, np.maximum(self.spread.units - 1, 1))
+
+
+def runner_up(class_sizes: Floats) -> Floats:
+    """The size of each segment's second largest class, or of its rows for a numeric target."""
+    return np.asarray(np.sort(class_sizes)[:, -2:].min(-1))
 
 
 def normal_quantile(level: float) -> float:

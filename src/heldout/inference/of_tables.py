@@ -5,7 +5,8 @@ from scipy import special
 
 from heldout.inference.basis import Basis, Interval
 from heldout.inference.score_intervals import wilson
-from heldout.tallies.confusion import Confusion, ConfusionLedger
+from heldout.tallies.confusion import Confusion
+from heldout.tallies.confusion_ledger import ConfusionLedger
 from heldout.vectors import Floats
 
 

@@ -8,8 +8,8 @@ import numpy as np
 from scipy import special
 
 from heldout.metrics.metric import Metric
+from heldout.tallies.ledger import Influence
 from heldout.tallies.pools import Block, Pools
-from heldout.tallies.sample import Influence
 from heldout.vectors import Array, Floats, Ints
 
 # Set by the coverage study. A resampled estimate varies more than one test set of as many rows,

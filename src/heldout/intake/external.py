@@ -1,6 +1,6 @@
 """An external test table, matched with the training table by column name."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Mapping
 from typing import Any
 
 import numpy as np
@@ -8,9 +8,7 @@ import polars as pl
 
 from heldout.errors import InputError
 from heldout.intake.roles import Roles
-from heldout.results import Finding
 from heldout.tables import Column, Table, column_from, open_table
-from heldout.tables.categories import Coded
 from heldout.tables.column import listing
 from heldout.vectors import check_paired
 
@@ -66,35 +64,3 @@ class External:
             fresh = "test row " + pl.int_range(len(tails["target"]), eager=True).cast(pl.String)
             tails["group"] = column_from(fresh, "group", self._roles.notation)
         return {role: column.followed_by(tails[role]) for role, column in by_role.items()}
-
-
-def unseen_findings(features: pl.DataFrame, labels: Coded | None, training: int) -> list[Finding]:
-    """What the test rows hold that the first `training` rows do not, and what they lack."""
-    findings = []
-    if empty := [values.name for values in features if not values[training:].count()]:
-        message = (
-            f"The test rows have no values of {listing(empty)}, which the models learnt from. "
-            "Fill them in, or leave such a feature out with --ignore."
-        )
-        findings.append(Finding("empty_test_feature", message))
-    for values in features.select(pl.col(pl.String)):
-        test = values[training:].drop_nulls()
-        new = test.filter(~test.is_in(values[:training].drop_nulls().unique().implode()))
-        if len(new):
-            message = (
-                f"In {len(new):,} of the test rows, {values.name!r} has categories that training "
-                f"never saw: {listing(new.unique(maintain_order=True), 5)}. Check their spelling."
-            )
-            findings.append(Finding("unseen_category", message))
-    if labels is not None and (new_classes := _unseen_classes(labels, training)):
-        message = (
-            f"The test rows have classes that training never saw: {listing(new_classes)}. "
-            "No model can predict them, so those rows count as errors."
-        )
-        findings.append(Finding("unseen_class", message))
-    return findings
-
-
-def _unseen_classes(labels: Coded, training: int) -> Sequence[str]:
-    codes = np.setdiff1d(labels.codes[training:], labels.codes[:training])
-    return [labels.labels[code] for code in codes]

@@ -1,18 +1,15 @@
 """Types the columns that learners get, and leaves out those that would mislead them."""
 
 import re
-from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 
 import numpy as np
 import polars as pl
 
 from heldout.intake.subjects import is_identifier_name, is_subject_name, repeats_subjects
-from heldout.labels import lookalike_key
-from heldout.results import Finding
 from heldout.tables import Column, limits
 from heldout.tables.categories import Coded, coded
-from heldout.tables.column import listing, quoted
+from heldout.tables.column import quoted
 from heldout.tables.dates import holds_dates
 from heldout.tables.numbers import numbers, numbers_unless_words
 from heldout.vectors import Floats
@@ -104,49 +101,6 @@ def counts_rows(values: pl.Series) -> bool:
     return bool(
         values[-1] - values[0] == len(values) - 1 and (values.diff().drop_nulls() == 1).all()
     )
-
-
-def left_out_findings(left_out: Mapping[str, LeftOut]) -> list[Finding]:
-    """One finding a column, but one for a whole kind when a wide table has many of it."""
-    findings = []
-    for why in dict.fromkeys(left_out.values()):
-        names = [name for name, other in left_out.items() if other == why]
-        for shown in map(quoted, names) if len(names) <= 5 else [listing(names, 50)]:
-            message = f"Left {shown} out of the features: {why.reason}. {why.remedy}"
-            findings.append(Finding(why.code, message.strip(), "note"))
-    return findings
-
-
-def feature_findings(features: Mapping[str, pl.Series], vouched: Collection[str]) -> list[Finding]:
-    """Features that were kept, but may not be what the user thinks."""
-    findings = []
-    for name, values in features.items():
-        if values.dtype == pl.String and (strays := _stray_spellings(values)):
-            message = (
-                f"In column {name!r}, {listing(strays)} differs from a common category only by "
-                "case or punctuation, and is kept apart from it. Correct it if it is a slip."
-            )
-            findings.append(Finding("similar_categories", message))
-        is_id = name not in vouched and re.search(r"(?i:[\W_]id)$|[a-z]I[dD]$", name)
-        if is_id and values.n_unique() >= 2 * _FEWEST_TO_JUDGE:
-            message = (
-                f"Column {name!r} looks like an identifier that repeats, and is used as a feature. "
-                f"If the model is for new ones, pass --group {quoted(name)}."
-            )
-            findings.append(Finding("possible_group", message))
-    return findings
-
-
-def _stray_spellings(values: pl.Series) -> list[str]:
-    counts = (
-        values.drop_nulls().rename("label").value_counts().sort("count", "label", descending=True)
-    )
-    commonest: dict[str, int] = {}
-    return [
-        label
-        for label, count in counts.head(1000).iter_rows()
-        if count < _RARE * commonest.setdefault(lookalike_key(label), count)
-    ]
 
 
 def _is_mostly_distinct(text: pl.Series) -> bool:

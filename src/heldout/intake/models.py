@@ -10,7 +10,7 @@ from heldout.errors import InputError
 from heldout.intake.class_columns import PLACEHOLDER, ClassSet, set_from_pattern
 from heldout.intake.roles import find_name, is_name, own_name
 from heldout.tables import Column, Notation, Table, column_from, open_table
-from heldout.tables.frames import as_array, is_frame
+from heldout.tables.series import as_array, is_frame
 
 UNNAMED = "model"
 

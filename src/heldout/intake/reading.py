@@ -1,12 +1,11 @@
 """The options that say how to read a table."""
 
-import csv
-from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any
 
 from heldout.errors import InputError
 from heldout.labels import label_key
+from heldout.options import as_tuple, option
 from heldout.tables import Notation, limits
 from heldout.tables.column import listing
 
@@ -36,8 +35,7 @@ class Reading:
     def __post_init__(self) -> None:
         for name, choices in _CHOICES.items():
             if (value := getattr(self, name)) not in (None, *choices):
-                option = name.replace("_", "-")
-                raise InputError(f"--{option} takes one of {listing(choices)}, not {value!r}.")
+                raise InputError(f"{option(name)} takes one of {listing(choices)}, not {value!r}.")
         if self.task == "regression" and self.names_classes:
             raise InputError("--task regression has no classes. Drop --positive and --classes.")
 
@@ -47,15 +45,13 @@ class Reading:
 
     @property
     def notation(self) -> Notation:
-        missing = tuple(str(word).strip() for word in as_list(self.missing))
+        missing = tuple(str(word).strip() for word in as_tuple(self.missing))
         return Notation(self.encoding, self.sheet, self.decimal, self.date_order, missing)
 
     def listed_classes(self) -> list[str] | None:
         if self.classes is None:
             return None
-        given = as_list(self.classes)
-        if isinstance(self.classes, str):  # a label with a comma in it is quoted, as in the file
-            given = next(csv.reader([self.classes.replace("\n", " ")], skipinitialspace=True))
+        given = as_tuple(self.classes)
         labels = [spelt(label) for label in given]
         limits.check_limit(
             len(labels), limits.CLASSES, holder="--classes", things="labels", remedy="Merge some."
@@ -65,13 +61,6 @@ class Reading:
                 f"--classes needs two or more labels, each once, not {listing(given) or 'none'}."
             )
         return labels
-
-
-def as_list(value: Any) -> list[Any]:
-    """The items of a collection, or a lone value as one item."""
-    if isinstance(value, Iterable) and not isinstance(value, str):
-        return list(value)
-    return [] if value is None else [value]
 
 
 def spelt(label: object) -> str:

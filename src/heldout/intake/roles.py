@@ -7,20 +7,15 @@ from typing import Any
 from heldout.errors import InputError
 from heldout.intake.reading import Reading
 from heldout.intake.subjects import is_subject_name
+from heldout.options import option
 from heldout.tables import Column, Notation, Table, column_from
 from heldout.tables.column import quoted
 from heldout.vectors import check_paired
-
-_IRREGULAR_OPTIONS = {"scores": "--score", "fold_column": "--fold-column"}
 
 
 def is_name(value: object) -> bool:
     """pandas and NumPy users name columns by number too."""
     return isinstance(value, str | int) and not isinstance(value, bool)
-
-
-def option_of(role: str) -> str:
-    return _IRREGULAR_OPTIONS.get(role, f"--{role}")
 
 
 def find_name(table: Table | None, name: object, role: str) -> str:
@@ -31,7 +26,7 @@ def find_name(table: Table | None, name: object, role: str) -> str:
         )
     if isinstance(name, int) and table.match(f"x{name}"):
         return table.match(name) or f"x{name}"
-    return table.find(name, option_of(role))
+    return table.find(name, option(role))
 
 
 class Roles:
@@ -54,8 +49,8 @@ class Roles:
         for role, name in self.names.items():
             if role != truth and name == self.names.get(truth):
                 raise InputError(
-                    f"{option_of(role)} and {option_of(truth)} both name column {quoted(name)}. "
-                    f"Choose another column for {option_of(role)}."
+                    f"{option(role)} and {option(truth)} both name column {quoted(name)}. "
+                    f"Choose another column for {option(role)}."
                 )
 
     def subject_names(self, taken: Iterable[str] = ()) -> list[str]:

@@ -6,6 +6,7 @@ import numpy as np
 
 from heldout.errors import InputError
 from heldout.labels import class_order
+from heldout.phrases import counted
 from heldout.predictions import Rows
 from heldout.results import Finding
 from heldout.tables import Column, limits
@@ -34,7 +35,9 @@ def kept_rows(
             raise truth.error(unknown, "No row has a true value. Name another column.")
         kept = ~unknown
         count, first = np.count_nonzero(unknown), truth.locate(int(unknown.argmax()))
-        message = f"Dropped {_rows(count)} with no {truth.name!r}; the first is at {first}."
+        message = (
+            f"Dropped {counted(count, 'row')} with no {truth.name!r}; the first is at {first}."
+        )
         findings.append(Finding("missing_truth", message))
     if weight is None:
         return kept
@@ -45,7 +48,9 @@ def kept_rows(
     if not weights.any():
         raise weight.error(weights == 0, "Every weight is zero, which leaves no rows.")
     if count := np.count_nonzero(weights == 0):
-        findings.append(Finding("zero_weight", f"Dropped {_rows(count)} of weight zero.", "note"))
+        findings.append(
+            Finding("zero_weight", f"Dropped {counted(count, 'row')} of weight zero.", "note")
+        )
         kept = np.ones(len(truth), bool) if kept is None else kept
         kept[kept] = weights > 0
     return kept
@@ -99,7 +104,3 @@ def _segments(column: Column) -> tuple[Ints, tuple[str, ...]]:
         names += [NO_SEGMENT] if NO_SEGMENT not in names else []
         codes = np.where(codes == MISSING, names.index(NO_SEGMENT), codes.astype(np.int16))
     return codes, tuple(names)
-
-
-def _rows(count: int | np.integer) -> str:
-    return f"{count:,} row{'' if count == 1 else 's'}"

@@ -10,15 +10,18 @@ from heldout.dataset import Dataset
 from heldout.errors import InputError
 from heldout.intake import features
 from heldout.intake.classes import asked_positive
-from heldout.intake.external import External, unseen_findings
+from heldout.intake.external import External
+from heldout.intake.feature_findings import feature_findings, left_out_findings
 from heldout.intake.features import LeftOut
 from heldout.intake.original import original_rows
-from heldout.intake.reading import Reading, as_list
+from heldout.intake.reading import Reading
 from heldout.intake.roles import Roles, file_name, find_name
 from heldout.intake.rows import described_rows, fold_codes, kept_rows
 from heldout.intake.subjects import evident_group
 from heldout.intake.truth import Truth, read_truth
+from heldout.intake.unseen import unseen_findings
 from heldout.labels import evident_positive
+from heldout.options import as_tuple
 from heldout.predictions import Target
 from heldout.results import Finding
 from heldout.tables import Column, Table, open_table
@@ -65,7 +68,7 @@ def load_dataset(
     goal, codes = _target(truth, trained, reading, findings)
 
     typed, left_out = _typed(table, offered, forced, None if kept is None else kept[:training])
-    findings += features.left_out_findings(left_out) + features.feature_findings(typed, forced)
+    findings += left_out_findings(left_out) + feature_findings(typed, forced)
     own = [
         n
         for n in offered
@@ -103,7 +106,7 @@ def _names(table: Table, asked: Any, role: str) -> set[str]:
     """A name that is no column's may be several names with commas between them."""
     parts = (
         name.split(",") if isinstance(name, str) and table.match(name) is None else [name]
-        for name in as_list(asked)
+        for name in as_tuple(asked)
     )
     return {find_name(table, name, role) for names in parts for name in names}
 

@@ -6,7 +6,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from typing import Any, Literal, TypeAlias, TypeVar
 
-from heldout.tallies.sample import Formula, Ledger
+from heldout.tallies.ledger import Formula, Ledger
 from heldout.vectors import Array
 
 F = TypeVar("F", bound=Callable[..., Array])

@@ -6,7 +6,8 @@ import numpy as np
 
 from heldout.errors import InputError
 from heldout.metrics.metric import UNBOUNDED, declare
-from heldout.tallies.confusion import Confusion, ConfusionLedger
+from heldout.tallies.confusion import Confusion
+from heldout.tallies.confusion_ledger import ConfusionLedger
 from heldout.vectors import Array
 
 _NO_ROWS = "there are no rows"

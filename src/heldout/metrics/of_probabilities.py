@@ -5,7 +5,8 @@ from functools import partial
 import numpy as np
 
 from heldout.metrics.metric import UNBOUNDED, declare
-from heldout.tallies.calibration import BinsLedger, InterceptLedger, Line, SlopeLedger
+from heldout.tallies.calibration_bins import BinsLedger
+from heldout.tallies.calibration_line import InterceptLedger, Line, SlopeLedger
 from heldout.tallies.moments import Moments, MomentsLedger
 from heldout.vectors import Array, Floats
 

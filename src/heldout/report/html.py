@@ -14,6 +14,7 @@ from heldout.report import (
     methods,
     outline,
     palette,
+    verdict,
     wording,
 )
 from heldout.report.grid import Cell, Footnotes, Grid
@@ -74,8 +75,8 @@ def _render(template: str, results: Results, **context: Any) -> str:
             results=results,
             title=wording.title(results),
             facts=wording.header(results),
-            verdict=wording.verdict(results),
-            findings=lookup.findings(results),
+            verdict=verdict.sentences(results),
+            findings=results.findings,
             failed=wording.failures(results),
             requirements=[
                 (r.status, wording.requirement(results, r)) for r in results.requirements

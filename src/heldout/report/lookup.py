@@ -4,7 +4,7 @@ from math import isnan
 
 from heldout.predictions import BASELINE
 from heldout.report import digits
-from heldout.results import Difference, Estimate, Finding, Results
+from heldout.results import Difference, Estimate, Results
 
 _SHORT_SETS = {
     "binary": ("auc", "accuracy", "sensitivity", "specificity", "precision", "average_precision"),
@@ -94,8 +94,3 @@ def threshold_rule(results: Results) -> str | None:
     """The rule that picked the threshold; None when it was a number."""
     rule = results.settings.threshold
     return rule if isinstance(rule, str) and rule[:1].isalpha() else None
-
-
-def findings(results: Results) -> list[Finding]:
-    """Warnings before notes."""
-    return sorted(results.findings, key=lambda finding: finding.severity != "warning")

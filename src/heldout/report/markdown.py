@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from heldout.report import comparison, lookup, outline, wording
+from heldout.report import comparison, lookup, outline, verdict, wording
 from heldout.report.grid import Cell, Grid
 from heldout.report.text import capitalised, printable
 from heldout.results import Results
@@ -23,7 +23,7 @@ def document(results: Results) -> str:
 
 
 def _blocks(results: Results) -> Iterator[str]:
-    first, *others = map(escaped, wording.verdict(results))
+    first, *others = map(escaped, verdict.sentences(results))
     yield f"### {escaped(wording.title(results))}"
     yield escaped(" · ".join(wording.header(results)))
     yield " ".join([f"**{first}**", *others])
@@ -39,7 +39,7 @@ def _messages(results: Results) -> Iterator[tuple[str, str]]:
     for judged in results.requirements:
         yield capitalised(judged.status), wording.requirement(results, judged)
     yield from (("Failed", text) for text in wording.failures(results))
-    for finding in lookup.findings(results):
+    for finding in results.findings:
         yield capitalised(finding.severity), finding.message
 
 

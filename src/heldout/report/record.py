@@ -4,8 +4,8 @@ from collections.abc import Mapping
 from math import isfinite, isinf
 from typing import Any
 
-from heldout.report import wording
-from heldout.results import ConfusionTable, Difference, Estimate, Results
+from heldout.report import verdict
+from heldout.results import ConfusionTable, Difference, Estimate, Plan, Results
 
 FORMAT = 1
 _FIRST = ("source", "target", "task", "n", "classes", "positive")
@@ -17,8 +17,12 @@ def to_dict(results: Results) -> dict[str, Any]:
     del fields["operating_points"]  # they serve the page's slider; `curves` has the same points
     record: dict[str, Any] = {"format": FORMAT, **_plain(fields)}
     record["class_counts"] = list(map(_count, results.class_counts))
-    record["verdict"]["text"] = " ".join(wording.verdict(results))
+    record["verdict"]["text"] = " ".join(verdict.sentences(results))
     return record
+
+
+def plan_to_dict(plan: Plan) -> dict[str, Any]:
+    return {"format": FORMAT, **_plain(plan)}
 
 
 def _plain(value: Any) -> Any:

@@ -8,12 +8,10 @@ from rich.cells import cell_len
 from rich.console import Console, ConsoleOptions, RenderableType
 from rich.text import Text
 
-from heldout.report import columns, lookup, outline, wording
+from heldout.report import columns, outline, verdict, wording
 from heldout.report.grid import Grid
 from heldout.report.text import capitalised, printable, printable_lines
 from heldout.results import Results
-
-__all__ = ["plain_text", "printable", "render"]
 
 _PLAIN_WIDTH = 80
 _WIDEST_PROSE = 100
@@ -104,7 +102,7 @@ class _Screen:
         ]
 
     def verdict(self) -> list[Text]:
-        first, *others = wording.verdict(self.results)
+        first, *others = verdict.sentences(self.results)
         sentences = [_text(first, "bold"), *map(_text, others)]
         return [line for sentence in sentences for line in self.paragraph(sentence)]
 
@@ -125,7 +123,7 @@ class _Screen:
 
     def findings(self) -> list[Text]:
         lines: list[Text] = []
-        for finding in lookup.findings(self.results):
+        for finding in self.results.findings:
             if finding.severity == "warning":
                 lines += self.paragraph(_text(finding.message), "! ", "bold yellow")
             else:

@@ -3,7 +3,6 @@
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
-from numbers import Integral, Real
 from typing import Any, ClassVar, Self
 
 import numpy as np
@@ -92,16 +91,6 @@ class RandomScheme(Scheme):
 
     def _worded(self, name: str, repeats: int = 1) -> str:
         return "stratified " * self.stratify + name + f" × {repeats}" * (repeats > 1)
-
-
-def check_count(option: str, value: object, least: int) -> None:
-    if isinstance(value, bool) or not isinstance(value, Integral) or int(value) < least:
-        raise InputError(f"{option} must be a whole number of at least {least}, not {value!r}.")
-
-
-def check_share(option: str, value: object) -> None:
-    if not isinstance(value, Real) or not 0 < float(value) < 1:
-        raise InputError(f"{option} must be a share between 0 and 1, such as 0.3, not {value!r}.")
 
 
 def check_splits(count: int) -> None:

@@ -7,8 +7,9 @@ from typing import Any
 import numpy as np
 
 from heldout.errors import InputError
+from heldout.options import check_count
 from heldout.predictions import BootstrapEstimator
-from heldout.schemes.base import RandomScheme, Split, check_count, check_splits
+from heldout.schemes.base import RandomScheme, Split, check_splits
 from heldout.schemes.population import Population
 from heldout.vectors import Ints
 

@@ -7,7 +7,8 @@ from typing import Any
 import numpy as np
 
 from heldout.errors import InputError
-from heldout.schemes.base import Scheme, Split, check_count, check_splits
+from heldout.options import check_count
+from heldout.schemes.base import Scheme, Split, check_splits
 from heldout.schemes.population import Population, codes_of
 from heldout.vectors import Ints
 

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from heldout.errors import InputError
+from heldout.phrases import counted
 from heldout.predictions import SchemeKind
 from heldout.schemes.base import Split, check_splits
 from heldout.schemes.population import Population
@@ -45,9 +46,7 @@ def plan_from_pairs(pairs: Iterable[Any], population: Population, name: str) -> 
     if kind == "holdout":
         repeats = list(range(len(splits)))
     numbered = (replace(split, repeat=at) for split, at in zip(splits, repeats, strict=True))
-    return SplitPlan(
-        kind, f"{name}, {len(splits):,} split{'s' * (len(splits) > 1)}", tuple(numbered)
-    )
+    return SplitPlan(kind, f"{name}, {counted(len(splits), 'split')}", tuple(numbered))
 
 
 def groups_on_both_sides(split: Split, population: Population) -> int:

@@ -7,7 +7,8 @@ from typing import Any
 import numpy as np
 
 from heldout.errors import InputError
-from heldout.schemes.base import RandomScheme, Split, check_count, check_share, check_splits
+from heldout.options import check_count, check_share
+from heldout.schemes.base import RandomScheme, Split, check_splits
 from heldout.schemes.population import Population
 from heldout.vectors import Ints
 
@@ -21,7 +22,7 @@ class Holdout(RandomScheme):
     kind = "holdout"
 
     def __post_init__(self) -> None:
-        check_share("--test-size", self.test_size)
+        check_share("--test-size", self.test_size, 0.3)
         check_count("--repeats", self.repeats, 1)
 
     def splits(self, population: Population) -> Iterator[Split]:
@@ -46,8 +47,8 @@ class TrainValidateTest(RandomScheme):
     kind = "train-validate-test"
 
     def __post_init__(self) -> None:
-        check_share("--test-size", self.test_size)
-        check_share("validation_size", self.validation_size)
+        check_share("--test-size", self.test_size, 0.3)
+        check_share("validation_size", self.validation_size, 0.2)
         if self.test_size + self.validation_size >= 1:
             raise InputError(
                 f"--test-size {self.test_size:g} and a validation share of "

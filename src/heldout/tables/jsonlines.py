@@ -10,7 +10,7 @@ import polars as pl
 from heldout.errors import InputError
 from heldout.tables import limits
 from heldout.tables.column import Locator, Notation, rows_from
-from heldout.tables.frames import series_from_objects
+from heldout.tables.series import series_from_objects
 from heldout.tables.table import Table, column_names
 
 

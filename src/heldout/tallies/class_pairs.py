@@ -4,8 +4,9 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from heldout.tallies.ledger import Formula, Ledger
 from heldout.tallies.ranking_ledger import RankingLedger
-from heldout.tallies.sample import Formula, Ledger, Sample
+from heldout.tallies.sample import Sample
 from heldout.vectors import Array, Bools, Floats
 
 

@@ -4,8 +4,9 @@ from collections.abc import Callable, Hashable
 
 import numpy as np
 
+from heldout.tallies.ledger import Formula, Ledger
 from heldout.tallies.pools import Block
-from heldout.tallies.sample import Formula, Ledger, Sample
+from heldout.tallies.sample import Sample
 from heldout.vectors import Array, Floats
 
 Term = Callable[[Array, Floats], Array]  # of the truth and the prediction

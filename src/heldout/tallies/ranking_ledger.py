@@ -4,11 +4,12 @@ from functools import cached_property
 
 import numpy as np
 
-from heldout.tallies.confusion import count_draws
+from heldout.tallies.draws import count_draws
+from heldout.tallies.ledger import Formula, Influence, Ledger, jackknifed
 from heldout.tallies.levels import find_levels
 from heldout.tallies.pools import Pools
 from heldout.tallies.ranking import Losses, Ranking, Without
-from heldout.tallies.sample import Formula, Influence, Ledger, Sample, jackknifed
+from heldout.tallies.sample import Sample
 from heldout.vectors import Array, Floats, Ints
 
 

@@ -4,9 +4,10 @@ from dataclasses import replace
 
 import numpy as np
 
+from heldout.tallies.ledger import Formula
 from heldout.tallies.moments import MomentsLedger
 from heldout.tallies.pools import Pools
-from heldout.tallies.sample import Formula, Sample
+from heldout.tallies.sample import Sample
 from heldout.vectors import Floats
 
 

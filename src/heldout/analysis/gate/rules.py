@@ -6,7 +6,7 @@ import unicodedata
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 
-from heldout.analysis.choice import check_applicable
+from heldout.analysis.checking import check_applicable
 from heldout.errors import InputError
 from heldout.metrics.registry import canonical_name, find
 from heldout.predictions import BASELINE, Target

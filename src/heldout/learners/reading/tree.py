@@ -7,6 +7,7 @@ import numpy as np
 
 from heldout.learners.inputs import Term
 from heldout.learners.reading.layout import MOST_LINES, in_units, number
+from heldout.phrases import counted
 
 
 def tree_text(model: Any, terms: list[Term], classes: Sequence[str]) -> str:
@@ -49,7 +50,7 @@ def _conditions(term: Term, threshold: float, gaps_go_left: bool) -> tuple[str, 
 
 def _leaf(tree: Any, node: int, classes: Sequence[str]) -> str:
     count, value = tree.n_node_samples[node], tree.value[node, 0]
-    rows = f"{count:,} row{'s' * int(count != 1)}"
+    rows = counted(count, "row")
     if not classes:
         return f"{number(value[0])} ({rows})"
     return f"{classes[value.argmax()]} ({value.max() / value.sum():.0%} of {rows})"

@@ -1,23 +1,11 @@
-"""Puts a plan into words or JSON."""
+"""A plan in words."""
 
-import json
 import math
-from dataclasses import asdict
-from typing import TYPE_CHECKING
 
-if TYPE_CHECKING:
-    from heldout.results import Plan
+from heldout.results import Plan
 
 
-def as_json(plan: "Plan") -> str:
-    fields = {
-        name: None if isinstance(value, float) and not math.isfinite(value) else value
-        for name, value in asdict(plan).items()
-    }
-    return json.dumps({"format": 1, **fields}, indent=2)
-
-
-def in_words(plan: "Plan") -> str:
+def in_words(plan: Plan) -> str:
     digits = max(3, 1 - math.floor(math.log10(plan.width)))
     rows = f"{plan.rows:,} test rows"
     if plan.positives and plan.negatives:

@@ -1,0 +1,55 @@
+"""The gap between observed and expected positives, in bins of predicted probability."""
+
+from functools import cached_property
+
+import numpy as np
+
+from heldout.tallies.ledger import Formula, Ledger, leave_out
+from heldout.tallies.pools import Block
+from heldout.vectors import Array, Floats, Ints
+
+BINS = 10
+
+
+class BinsLedger(Ledger):
+    """Tallies the observed less the expected positives in bins of equal width, per unit weight."""
+
+    def _bin(self, block: Block) -> Ints:
+        probability = self.sample.prediction[block.entries].astype(np.float64)
+        return np.minimum((probability * BINS).astype(np.intp), BINS - 1)
+
+    def _gap(self, block: Block) -> Floats:
+        sample = self.sample
+        return sample.truth[block.entries] - sample.prediction[block.entries].astype(np.float64)
+
+    @cached_property
+    def _gaps(self) -> Floats:
+        sample = self.sample
+        gaps = sample.pools.collect(lambda block: block.weighted(self._gap(block), sample.mass))
+        return sample.count(self._bin, BINS, gaps) / sample.pool_mass[:, None]
+
+    def tally(self, draws: Array | None = None) -> Floats:
+        return self._gaps
+
+    def changes(self, formula: Formula) -> Floats:
+        sample, signs, value = self.sample, np.sign(self._gaps), formula(self._gaps)
+
+        def change(block: Block) -> Floats:
+            sign = signs[block.span].take(self._bin(block) + block.pools.offsets(BINS))
+            slope = (sign * self._gap(block) - block.spread(value)) / block.spread(sample.pool_mass)
+            return leave_out(sample, block, slope)
+
+        return sample.pools.collect(change)
+
+    def overstatement(self) -> Floats:
+        """Noise adds to a bin's absolute gap at most its own mean absolute size."""
+        sample = self.sample
+
+        def variance(block: Block) -> Floats:
+            # The larger of the squared residual and the model's own binomial variance.
+            gap = np.abs(self._gap(block))
+            return block.weighted(np.maximum(gap * gap, gap * (1 - gap)), sample.squared_mass)
+
+        noise = np.sqrt(sample.count(self._bin, BINS, sample.pools.collect(variance)))
+        bound: Floats = np.sqrt(2 / np.pi) * noise.sum(-1) / sample.pool_mass
+        return bound
