@@ -148,7 +148,8 @@ class Curve:
     """Points to draw, thinned when there are many. `low` and `high` are a pointwise band on `y`.
 
     roc: false against true positive rate; straight lines between the points enclose the AUC.
-    precision_recall: recall, precision; a precision holds back to the previous recall.
+    precision_recall: recall, precision; a precision holds back to the previous recall. `chance` is
+    the share of positives in the rows that it rests on.
     gains: share of rows flagged, share of positives found.
     calibration: mean predicted probability, observed share.
     decision: threshold probability, net benefit. Treating all is the curve of model None.
@@ -164,6 +165,7 @@ class Curve:
     low: Numbers | None = None
     high: Numbers | None = None
     class_: str | None = None
+    chance: float | None = None
 
 
 @dataclass(frozen=True)
@@ -210,6 +212,7 @@ class Results:
     by: str | None = None
     segments: Mapping[str, int] = field(default_factory=dict)  # rows tested in each
     tested_rows: int = 0  # of the `n`, those that were ever held out
+    tested_class_counts: Numbers = ()
     requirements: tuple[Requirement, ...] = ()
     curves: tuple[Curve, ...] = ()
     operating_points: tuple[OperatingPoints, ...] = ()

@@ -2,8 +2,9 @@ import shlex
 
 import numpy as np
 import pytest
+from matplotlib.figure import Figure
 from reference import HEART, ROOT
-from sklearn.linear_model import LinearRegression
+from sklearn.linear_model import LinearRegression, LogisticRegression
 from sklearn.metrics import fbeta_score, recall_score, roc_auc_score
 from sklearn.model_selection import KFold, cross_val_predict
 
@@ -136,3 +137,37 @@ def test_the_seed_alone_fixes_the_numbers():
         return run.to_dict()["estimates"]
 
     assert estimates(jobs=1) == estimates(jobs=2) != estimates(seed=1)
+
+
+def test_a_rule_that_misnames_an_estimator_is_refused_before_any_fit():
+    fits = []
+    with pytest.raises(heldout.InputError, match="'LogisticRegression'"):
+        heldout.compare(
+            HEART,
+            "disease",
+            [LogisticRegression()],
+            require="auc(logistic) >= 0.5",
+            progress=lambda done, total: fits.append(done),
+        )
+    assert not fits
+
+
+def test_the_share_of_positives_beside_the_figures_is_that_of_the_tested_rows():
+    dose = np.random.default_rng(0).normal(size=300)
+    ill = np.append(np.arange(200) % 2, np.arange(100) < 10)
+    train, test = (
+        {"dose": dose[rows], "ill": ill[rows]} for rows in np.split(np.arange(300), [200])
+    )
+    run = heldout.compare(train, "ill", "logistic", test=test)
+    record = run.to_dict()
+    assert (record["class_counts"], record["tested_class_counts"]) == ([190, 110], [90, 10])
+    assert "100 tested (10% positive)" in run.summary()
+    assert {c["chance"] for c in record["curves"] if c["kind"] == "precision_recall"} == {0.1}
+
+
+def test_chance_precision_is_weighted():
+    run = heldout.score([1, 0, 1, 0], [0.9, 0.7, 0.6, 0.1], weight=[1, 4, 1, 4])
+    lines = run.plot("precision_recall", Figure().add_subplot()).lines
+    assert [list(line.get_ydata()) for line in lines if line.get_label() == "chance"] == [
+        [0.2, 0.2]
+    ]

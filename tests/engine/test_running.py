@@ -4,7 +4,9 @@ import signal as signals
 import socket
 import subprocess
 import sys
+import threading
 import time
+import warnings
 from contextlib import ExitStack
 
 import joblib
@@ -14,6 +16,7 @@ from engine.made import Logged, dataset, errors, logged, scores, signal
 from reference import ROOT
 
 from heldout.engine import cluster, resample, running
+from heldout.engine.fitting import Job
 from heldout.errors import InputError
 from heldout.schemes import KFold
 
@@ -45,6 +48,35 @@ def test_workers_give_the_same_numbers(tmp_path, monkeypatch):
     shared, alone = (resample(DATA, learners, KFold(5, 2), jobs=jobs) for jobs in (2, 1))
     assert set(logged(log)) - {os.getpid()}
     assert (scores(shared), shared.findings) == (scores(alone), alone.findings)
+
+
+@two_cores
+@pytest.mark.parametrize("start_seconds", [1e9, -1e9], ids=["throughout", "and then workers"])
+def test_threads_give_the_same_numbers(monkeypatch, start_seconds):
+    monkeypatch.setattr(running, "_START_SECONDS", start_seconds)
+    monkeypatch.setattr(running, "_WAKE_SECONDS", start_seconds)
+    data, filters, counts = dataset(*signal(2500)), list(warnings.filters), []
+    before = threading.active_count()
+
+    def count_threads(done, total):
+        counts.append(threading.active_count())
+
+    shared = resample(data, None, KFold(7), jobs=2, progress=count_threads)
+    alone = resample(data, None, KFold(7), jobs=1)
+    assert counts[1] >= before + 2
+    assert warnings.filters == filters
+    assert (scores(shared), shared.findings) == (scores(alone), alone.findings)
+    assert [card.text for card in shared.models] == [card.text for card in alone.models]
+
+
+@two_cores
+def test_an_error_on_a_thread_reaches_the_caller(monkeypatch):
+    def run_out_of_memory(job, task):
+        raise MemoryError
+
+    monkeypatch.setattr(Job, "run", run_out_of_memory)
+    with pytest.raises(MemoryError):
+        resample(dataset(*signal(2500)), "cart", KFold(3), jobs=2)
 
 
 INTERRUPTED = """

@@ -58,3 +58,16 @@ def test_a_vector_of_ones_brings_no_class_zero():
 def test_bad_options_are_named(options):
     with pytest.raises(InputError, match=next(iter(options))):
         metrics.f1([0, 1], [0.2, 0.7], **options)
+
+
+def test_many_classes_do_not_excuse_probabilities_that_sum_to_two():
+    with pytest.raises(heldout.InputError, match="sum to 1"):
+        heldout.metrics.log_loss(np.arange(400), np.full((400, 400), 1 / 200))
+
+
+def test_perfect_mcc_is_not_rounded_past_one():
+    random = np.random.default_rng(0)
+    truth = np.arange(30) % 3
+    values = [heldout.metrics.mcc(truth, truth, weight=random.random(30)) for _ in range(50)]
+    assert min(values) == pytest.approx(1)
+    assert max(values) <= 1

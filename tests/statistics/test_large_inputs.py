@@ -57,3 +57,20 @@ def test_a_score_on_an_edge_falls_in_the_bin_above(edges):
     sample = Sample(truth.view(np.int8), scores, 2, Pools.single(ROWS))
     expected = np.bincount(2 * np.digitize(scores, cuts) + truth, minlength=2 * edges + 2)
     assert binned(sample, cuts, None).ravel().tolist() == expected.tolist()
+
+
+def test_a_fault_in_the_last_of_a_million_rows_is_found():
+    truth = np.arange(1_100_000) % 2
+    scores = truth / 2
+    assert heldout.metrics.auc(truth, scores) == 1
+    with pytest.raises(heldout.InputError, match=r"positions \[1100000\]"):
+        heldout.metrics.auc(np.append(truth, 1), np.append(scores, np.nan))
+    with pytest.raises(heldout.InputError, match="3 classes"):
+        heldout.metrics.auc(np.append(truth, 256), np.append(scores, 0))
+
+
+@pytest.mark.parametrize("labels", [["no", "yes", "maybe"], [3, 7, 5], [0, 1, -1], [1.0, 2.0, 0.0]])
+def test_a_class_that_first_shows_late_is_counted(labels):
+    codes = np.append(np.arange(300_000) % 2, [2, 2])
+    truth, predicted = np.array(labels)[codes], np.array(labels)[np.minimum(codes, 1)]
+    assert heldout.metrics.balanced_accuracy(truth, predicted) == pytest.approx(2 / 3)

@@ -334,3 +334,13 @@ def test_files_that_swell_are_refused(save, tmp_path, monkeypatch):
         sheet.write("XFD1048576", 1)
     with pytest.raises(InputError, match="cells, and the limit is"):
         seen(path)
+
+
+def test_arff_rows_keep_their_order_and_places_however_each_is_written(save):
+    head = "@relation r\n@attribute ill {no,yes}\n@attribute p numeric\n@data\n"
+    rows = "yes,0.9\n'no', 0.8 % quoted\n\n{0 yes, 1 0.7}\nno,0.6,\n"
+    read = load_predictions(save(head + rows), "ill", "p", None, Reading())
+    assert read.rows.truth.tolist() == [1, 0, 1, 0]
+    assert read.test.outputs["p"].scores.tolist() == [0.9, 0.8, 0.7, 0.6]
+    with pytest.raises(InputError, match="row 10 has 3 values"):
+        load_predictions(save(head + rows + "no,0,5\n"), "ill", "p", None, Reading())

@@ -5,13 +5,12 @@ from dataclasses import replace
 
 import numpy as np
 
-from heldout.analysis import findings, verdict
+from heldout.analysis import counting, findings, verdict
 from heldout.analysis.assessment import Assessment
 from heldout.analysis.bootstrap_estimators import Blend
 from heldout.analysis.checking import check_applicable, check_settings
 from heldout.analysis.choice import choose_metrics, choose_ranking
 from heldout.analysis.confusion_tables import confusion_tables
-from heldout.analysis.counting import check_size, class_counts, tested_sizes
 from heldout.analysis.decisions import Decisions
 from heldout.analysis.layout import Layout
 from heldout.analysis.ordering import by_model, by_pair, ranked_cards
@@ -29,7 +28,7 @@ def analyse(predictions: Predictions, settings: Settings) -> Results:
     target, rows = predictions.target, predictions.rows
     check_settings(settings)
     check_applicable(settings, target)
-    check_size(predictions)
+    counting.check_size(predictions)
     roles = _Roles(predictions, settings)
     judged = predictions.validation or predictions.test
     panel = roles.panel(judged)
@@ -60,14 +59,15 @@ def analyse(predictions: Predictions, settings: Settings) -> Results:
     differences = [d if place[d.model] < place[d.versus] else d.reversed() for d in differences]
     apparent = roles.panel(predictions.apparent) if predictions.apparent else None
     confusion = confusion_tables(tested, roles.decisions.thresholds, target.positive)
-    tested_rows, segments = tested_sizes(predictions)
+    held_out = counting.tested(predictions)
+    class_counts = counting.class_counts(predictions)
     results = Results(
         source=predictions.source,
         target=target.name,
         task=target.task,
-        n=len(rows.truth) if rows.copies is None else int(rows.copies.sum()),
+        n=counting.row_count(rows),
         classes=target.classes,
-        class_counts=class_counts(predictions),
+        class_counts=class_counts,
         positive=None if target.positive is None else target.classes[target.positive],
         scheme=predictions.design.description,
         settings=settings,
@@ -87,8 +87,11 @@ def analyse(predictions: Predictions, settings: Settings) -> Results:
         groups=None if rows.group is None else int(rows.group.max()) + 1,
         weight=rows.weight_name,
         by=rows.segment_name,
-        segments=segments,
-        tested_rows=tested_rows,
+        segments=counting.segment_sizes(rows, held_out),
+        tested_rows=counting.row_count(rows, held_out),
+        tested_class_counts=class_counts
+        if held_out is None
+        else counting.class_counts(predictions, held_out),
     )
     found = [
         *predictions.findings,

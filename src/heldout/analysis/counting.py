@@ -4,7 +4,8 @@ import numpy as np
 
 from heldout.analysis.layout import Layout, pick
 from heldout.errors import InputError
-from heldout.predictions import Entries, Predictions
+from heldout.predictions import Entries, Predictions, Rows
+from heldout.vectors import Ints
 
 MOST_TABLE_CELLS = 20_000_000
 
@@ -19,19 +20,28 @@ def check_size(predictions: Predictions) -> None:
         )
 
 
-def class_counts(predictions: Predictions) -> tuple[float, ...]:
+def class_counts(predictions: Predictions, row: Ints | None = None) -> tuple[float, ...]:
+    """The rows of each class, among some rows or all."""
     if not predictions.target.classes:
         return ()
-    counts = Layout.of(predictions, Entries({})).class_rows[0]
+    counts = Layout.of(predictions, Entries({}, row)).class_rows[0]
     return tuple((counts[::-1] if predictions.target.positive == 0 else counts).tolist())
 
 
-def tested_sizes(predictions: Predictions) -> tuple[int, dict[str, int]]:
-    """The rows that were ever held out, in all and in each segment that has some."""
-    rows, row = predictions.rows, predictions.test.row
-    tested = None if row is None else np.flatnonzero(np.bincount(row))
-    count = len(rows.truth if tested is None else tested)
-    count = count if rows.copies is None else int(rows.copies.sum())
-    segment = pick(rows.segment, tested)
+def tested(predictions: Predictions) -> Ints | None:
+    """The rows that were ever held out. None stands for all."""
+    row = predictions.test.row
+    return None if row is None else np.flatnonzero(np.bincount(row))
+
+
+def row_count(rows: Rows, row: Ints | None = None) -> int:
+    if rows.copies is not None:
+        return int(rows.copies.sum())
+    return len(rows.truth if row is None else row)
+
+
+def segment_sizes(rows: Rows, row: Ints | None) -> dict[str, int]:
+    """Of each segment that has some of the rows."""
+    segment = pick(rows.segment, row)
     sizes = [] if segment is None else np.bincount(segment).tolist()
-    return count, {name: size for name, size in zip(rows.segments, sizes, strict=False) if size}
+    return {name: size for name, size in zip(rows.segments, sizes, strict=False) if size}

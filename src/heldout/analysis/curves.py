@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import pairwise
+from typing import Any
 
 import numpy as np
 
@@ -92,7 +93,9 @@ class Tracer:
         return replace(self.sample, pools=Pools.single(len(self.sample.truth)))
 
     def _curve(self, kind: CurveKind, x: Array, y: Array, **others: Array | None) -> Curve:
-        given = {name: numbers(values) for name, values in others.items() if values is not None}
+        given: dict[str, Any] = {
+            name: numbers(values) for name, values in others.items() if values is not None
+        }
         return Curve(self.model, kind, numbers(x), numbers(y), class_=self.class_, **given)
 
     def ranking_curves(self) -> Iterator[Curve]:
@@ -118,9 +121,7 @@ class Tracer:
         recall = tp / tp[-1]
         yield self._roc(fp / fp[-1], recall, threshold)
         precision = tp[1:] / (tp + fp)[1:]
-        yield self._curve(
-            "precision_recall", recall, np.append(precision[0], precision), threshold=threshold
-        )
+        yield self._precision_recall(recall, np.append(precision[0], precision), threshold)
         yield self._curve("gains", (tp + fp) / (tp + fp)[-1], recall, threshold=threshold)
 
     def _of_many_fits(self, paths: list[tuple[Array, Array]]) -> Iterator[Curve]:
@@ -132,7 +133,7 @@ class Tracer:
         for fp, tp in paths:
             reached = (tp / tp[-1]).searchsorted(np.maximum(recall, 1e-300))
             precision += tp[reached] / (tp + fp)[reached] / len(paths)
-        yield self._curve("precision_recall", recall, precision)
+        yield self._precision_recall(recall, precision, None)
         gains = [((tp + fp) / (tp + fp)[-1], tp / tp[-1]) for fp, tp in paths]
         yield self._curve("gains", *self._mean(gains))
 
@@ -150,6 +151,11 @@ class Tracer:
         points = np.stack([grid.repeat(2), heights.reshape(-1) / len(paths)])
         distinct = np.append(True, np.diff(points).any(0))
         return points[0, distinct], points[1, distinct]
+
+    def _precision_recall(self, x: Floats, y: Floats, threshold: Floats | None) -> Curve:
+        negatives, positives = self._whole.by_class(self.sample.mass)[0].tolist()
+        curve = self._curve("precision_recall", x, y, threshold=threshold)
+        return replace(curve, chance=positives / (negatives + positives))
 
     def _roc(self, x: Floats, y: Floats, threshold: Floats | None) -> Curve:
         if self.z is None:

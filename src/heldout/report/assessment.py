@@ -112,7 +112,7 @@ def per_class(results: Results, model: str, metrics: Sequence[str]) -> Grid:
     notes = Footnotes()
     columns = [
         [Cell("class"), *map(Cell, results.classes)],
-        [Cell("rows"), *(Cell(digits.count(n)) for n in results.class_counts)],
+        [Cell("rows"), *(Cell(digits.count(n)) for n in results.tested_class_counts)],
     ]
     for metric in metrics:
         cells = notes.column(found.get((name, metric)) for name in results.classes)

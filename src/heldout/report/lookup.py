@@ -84,10 +84,11 @@ def places(results: Results, metric: str) -> int:
     return digits.decimals(estimate for estimate in peers if estimate.metric == metric)
 
 
-def positive_share(results: Results) -> float | None:
+def positive_share(results: Results, *, tested: bool = False) -> float | None:
     if results.positive is None:
         return None
-    return results.class_counts[results.classes.index(results.positive)] / sum(results.class_counts)
+    counts = results.tested_class_counts if tested else results.class_counts
+    return counts[results.classes.index(results.positive)] / sum(counts)
 
 
 def threshold_rule(results: Results) -> str | None:

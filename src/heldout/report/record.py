@@ -16,7 +16,8 @@ def to_dict(results: Results) -> dict[str, Any]:
     fields = dict.fromkeys(_FIRST) | vars(results)
     del fields["operating_points"]  # they serve the page's slider; `curves` has the same points
     record: dict[str, Any] = {"format": FORMAT, **_plain(fields)}
-    record["class_counts"] = list(map(_count, results.class_counts))
+    for name in ("class_counts", "tested_class_counts"):
+        record[name] = list(map(_count, record[name]))
     record["verdict"]["text"] = " ".join(verdict.sentences(results))
     return record
 

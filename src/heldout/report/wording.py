@@ -19,6 +19,8 @@ def title(results: Results) -> str:
 def header(results: Results) -> list[str]:
     """The facts of the run, each a short phrase."""
     facts = [results.source, f"{results.n:,} rows", _target(results), results.scheme]
+    if 0 < results.tested_rows < results.n:
+        facts.append(_tested(results))
     if results.group is not None:
         groups = f" ({results.groups:,} groups)" if results.groups else ""
         facts.append(f"grouped by {results.group}{groups}")
@@ -38,6 +40,13 @@ def _target(results: Results) -> str:
     against = "".join(f" against {c}" for c in results.classes if c != results.positive)
     role = "" if results.positive == "positive" else "positive, "
     return f"{name}{results.positive} ({role}{digits.percent(share)}){against}"
+
+
+def _tested(results: Results) -> str:
+    """The figures rest on these rows, whose classes may be mixed unlike the training rows'."""
+    share = lookup.positive_share(results, tested=True)
+    mix = "" if share is None else f" ({digits.percent(share)} positive)"
+    return f"{results.tested_rows:,} tested{mix}"
 
 
 def interval_name(results: Results) -> str:

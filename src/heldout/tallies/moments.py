@@ -25,7 +25,10 @@ class Moments:
 
     def covariance(self, one: Term, other: Term) -> Floats:
         first, second = self._shifted(one), self._shifted(other)
-        raw = self._mean((one, other), lambda block: first(block) * second(block))
+        raw = self._mean(
+            (one, other),
+            lambda block: first(block) ** 2 if one is other else first(block) * second(block),
+        )
         centred = raw - self._mean((one,), first) * self._mean((other,), second)
         # What is left of a constant is rounding, and must not pass for a variance.
         return np.where(np.abs(centred) <= 1e-13 * np.abs(raw), 0.0, centred)

@@ -78,5 +78,10 @@ def _of_one_type(labels: Array) -> tuple[Ints, list[Any]]:
     if labels.dtype.kind in "iu" and labels.min() >= 0 and labels.max() <= MOST_CLASSES:
         present = np.bincount(labels.astype(np.intp, copy=False)) > 0
         return (present.cumsum(dtype=np.int16) - 1)[labels], np.flatnonzero(present).tolist()
+    # The first rows nearly always show both of two labels, and comparing beats hashing.
+    if len(labels) > _BLOCK and len(ordered := np.unique(labels[:1000])) == 2:
+        is_last = labels == ordered[1]
+        if (is_last | (labels == ordered[0])).all():
+            return is_last.view(np.int8), ordered.tolist()
     ordered = np.unique(labels)
     return ordered.searchsorted(labels), ordered.tolist()

@@ -43,7 +43,7 @@ def read_sample(
     if metric.needs == "values":
         if prediction.ndim != 1:
             raise InputError(f"{metric.name} needs one predicted number a row.")
-        truth = finite_numbers(truth, "truth").astype(float)
+        truth = finite_numbers(truth, "truth").astype(float, copy=False)
         return _weighted(truth, finite_numbers(prediction, "prediction"), 0, weight)
     true = code_labels(truth, "truth")
     if metric.needs == "labels" and threshold is None and not _are_scores(prediction):

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 from matplotlib.axes import Axes
 
-from heldout.report import digits, lookup, palette
+from heldout.report import digits, palette
 from heldout.report.plots import style
 from heldout.results import Curve, Results
 
@@ -98,8 +98,9 @@ def roc(ax: Axes, results: Results, models: Sequence[str]) -> None:
 
 def precision_recall(ax: Axes, results: Results, models: Sequence[str]) -> None:
     style.frame(ax, "recall (sensitivity)", "precision")
-    _draw(ax, _series(results, "precision_recall", models, "average_precision"), steps=True)
-    if (share := lookup.positive_share(results)) is not None:
+    series = _series(results, "precision_recall", models, "average_precision")
+    _draw(ax, series, steps=True)
+    if results.task == "binary" and (share := series[0].curve.chance) is not None:
         _guide(ax, (0, 1), (share, share), "chance")
     style.unit_square(ax)
 
