@@ -149,7 +149,7 @@ class Curve:
 
     roc: false against true positive rate; straight lines between the points enclose the AUC.
     precision_recall: recall, precision; a precision holds back to the previous recall. `chance` is
-    the share of positives in the rows that it rests on.
+    the share of positives, averaged over the splits as the curve is.
     gains: share of rows flagged, share of positives found.
     calibration: mean predicted probability, observed share.
     decision: threshold probability, net benefit. Treating all is the curve of model None.

@@ -171,3 +171,13 @@ def test_chance_precision_is_weighted():
     assert [list(line.get_ydata()) for line in lines if line.get_label() == "chance"] == [
         [0.2, 0.2]
     ]
+
+
+def test_chance_precision_is_what_the_baseline_scores_on_unequal_folds():
+    fold = np.repeat([0, 1], [200, 20])
+    ill = np.append(np.arange(200) < 20, np.arange(20) < 10)
+    table = {"dose": np.random.default_rng(0).normal(size=220), "ill": ill, "fold": fold}
+    run = heldout.compare(table, "ill", "logistic", fold_column="fold")
+    chances = [c["chance"] for c in run.to_dict()["curves"] if c["kind"] == "precision_recall"]
+    assert chances == pytest.approx([0.3, 0.3])
+    assert run.estimate("average_precision", "baseline").value == pytest.approx(0.3)

@@ -71,3 +71,8 @@ def test_perfect_mcc_is_not_rounded_past_one():
     values = [heldout.metrics.mcc(truth, truth, weight=random.random(30)) for _ in range(50)]
     assert min(values) == pytest.approx(1)
     assert max(values) <= 1
+
+
+def test_a_class_that_is_listed_twice_is_refused():
+    with pytest.raises(heldout.InputError, match="named twice"):
+        heldout.metrics.accuracy(["no", "yes"], np.eye(3)[1:], classes=["no", "yes", "Yes"])

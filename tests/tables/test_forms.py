@@ -344,3 +344,10 @@ def test_arff_rows_keep_their_order_and_places_however_each_is_written(save):
     assert read.test.outputs["p"].scores.tolist() == [0.9, 0.8, 0.7, 0.6]
     with pytest.raises(InputError, match="row 10 has 3 values"):
         load_predictions(save(head + rows + "no,0,5\n"), "ill", "p", None, Reading())
+
+
+@pytest.mark.parametrize("code", ["-999,0", "-999", "9,9"])
+def test_a_code_for_missing_is_missing_among_decimal_commas(save, code):
+    path = save(f"y;p\n0,5;0,25\n{code};0,5\n1,5;1,25\n2,5;2,25\n")
+    run = heldout.score(path, "y", predicted="p", missing=code)
+    assert (run.results.n, run.estimate("rmse").value) == (3, 0.25)

@@ -121,7 +121,9 @@ class Tracer:
         recall = tp / tp[-1]
         yield self._roc(fp / fp[-1], recall, threshold)
         precision = tp[1:] / (tp + fp)[1:]
-        yield self._precision_recall(recall, np.append(precision[0], precision), threshold)
+        yield self._precision_recall(
+            recall, np.append(precision[0], precision), threshold, [(fp, tp)]
+        )
         yield self._curve("gains", (tp + fp) / (tp + fp)[-1], recall, threshold=threshold)
 
     def _of_many_fits(self, paths: list[tuple[Array, Array]]) -> Iterator[Curve]:
@@ -133,7 +135,7 @@ class Tracer:
         for fp, tp in paths:
             reached = (tp / tp[-1]).searchsorted(np.maximum(recall, 1e-300))
             precision += tp[reached] / (tp + fp)[reached] / len(paths)
-        yield self._precision_recall(recall, precision, None)
+        yield self._precision_recall(recall, precision, None, paths)
         gains = [((tp + fp) / (tp + fp)[-1], tp / tp[-1]) for fp, tp in paths]
         yield self._curve("gains", *self._mean(gains))
 
@@ -152,10 +154,11 @@ class Tracer:
         distinct = np.append(True, np.diff(points).any(0))
         return points[0, distinct], points[1, distinct]
 
-    def _precision_recall(self, x: Floats, y: Floats, threshold: Floats | None) -> Curve:
-        negatives, positives = self._whole.by_class(self.sample.mass)[0].tolist()
-        curve = self._curve("precision_recall", x, y, threshold=threshold)
-        return replace(curve, chance=positives / (negatives + positives))
+    def _precision_recall(
+        self, x: Floats, y: Floats, threshold: Floats | None, paths: list[tuple[Array, Array]]
+    ) -> Curve:
+        chance = float(np.mean([tp[-1] / (tp[-1] + fp[-1]) for fp, tp in paths]))
+        return replace(self._curve("precision_recall", x, y, threshold=threshold), chance=chance)
 
     def _roc(self, x: Floats, y: Floats, threshold: Floats | None) -> Curve:
         if self.z is None:

@@ -88,7 +88,7 @@ def _missing_codes(column: Column) -> list[float]:
 def _parsed(column: Column) -> tuple[pl.Series, pl.Series]:
     """The text of the cells that are not missing, and the values of those that are numbers."""
     text = column.cells.cast(pl.String)
-    values = _plain_numbers(column, text)
+    values = None if column.notation.missing else _plain_numbers(column, text)
     if values is None:
         text = column.text()
         text = blanked(text, text.str.to_lowercase().is_in([w.lower() for w in MISSING_WORDS]))

@@ -62,11 +62,15 @@ def numbers_of(labels: Labels) -> Floats:
 
 def _from_polars(table: pl.DataFrame) -> list[Column]:
     """Floats leave Polars together, or a wide table would pay for each of them."""
-    is_float = [type(dtype) is pl.Float64 for dtype in table.dtypes]
-    floats = iter((table if all(is_float) else table[:, is_float]).to_numpy().T)
+    positions = [at for at, dtype in enumerate(table.dtypes) if type(dtype) is pl.Float64]
+    if 0 < len(positions) == table.width:
+        return list(table.to_numpy().T)
+    floats = (
+        dict(zip(positions, table[:, positions].to_numpy().T, strict=True)) if positions else {}
+    )
     return [
-        next(floats) if found else _from_series(table.to_series(at))
-        for at, found in enumerate(is_float)
+        floats[at] if at in floats else _from_series(table.to_series(at))
+        for at in range(table.width)
     ]
 
 

@@ -111,6 +111,8 @@ def _names(seen: set[str], listed: Sequence[Any] | None) -> list[str]:
     if listed is None:
         return class_order(seen)
     names = [label_key(label) for label in listed]
+    if len(set(names)) < len(names):
+        raise InputError(f"A class is named twice among {', '.join(names)}. Name each once.")
     if stray := sorted(seen - set(names)):
         raise InputError(f"classes= does not list {', '.join(stray)}. List every class.")
     return names
