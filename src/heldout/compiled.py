@@ -11,7 +11,7 @@ R = TypeVar("R")
 # Interpreting this many array elements takes about as long as importing Numba.
 _INTERPRETED_BUDGET = 400_000
 _interpreted = 0
-_notice = "on first use only."
+_notice = "which it keeps for later runs."
 compilations = 0  # of kernels that this process did not find on disk
 
 
@@ -56,7 +56,7 @@ def _announce_compilation() -> None:
             global compilations
             if compilation.data["dispatcher"].py_func.__module__.startswith("heldout."):
                 if not compilations:
-                    print(f"heldout: compiling its fast routines, {_notice}", file=sys.stderr)
+                    print(f"heldout: compiling some fast routines, {_notice}", file=sys.stderr)
                 compilations += 1
 
         def on_end(self, compilation: Any) -> None:

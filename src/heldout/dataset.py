@@ -28,3 +28,10 @@ class Dataset:
     findings: tuple[Finding, ...] = ()
     source: str = ""
     external_source: str = ""
+
+    @property
+    def sources(self) -> str:
+        """Where all the rows are from. Empty unless the training rows are from a file."""
+        if not (self.source and self.external_rows):
+            return self.source
+        return f"{self.source} and {self.external_source or 'the test rows'}"

@@ -98,4 +98,4 @@ class Predictions:
     design: Design = field(default_factory=Design)
     models: tuple[ModelCard, ...] = ()  # every model, failed ones too, in the user's order
     findings: tuple[Finding, ...] = ()
-    source: str = ""  # the name of the data file, without its folder
+    source: str = ""  # the names of the data files, without their folders

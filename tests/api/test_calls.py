@@ -181,3 +181,45 @@ def test_chance_precision_is_what_the_baseline_scores_on_unequal_folds():
     chances = [c["chance"] for c in run.to_dict()["curves"] if c["kind"] == "precision_recall"]
     assert chances == pytest.approx([0.3, 0.3])
     assert run.estimate("average_precision", "baseline").value == pytest.approx(0.3)
+
+
+@pytest.mark.parametrize("labels", [[0, 1, 2] * 9, ["no", "yes"] * 9, ["a", "b", "c"] * 9])
+def test_labels_that_are_passed_as_scores_are_refused_with_the_remedy(labels):
+    with pytest.raises(heldout.InputError, match="--predicted"):
+        heldout.score(labels, labels[::-1])
+
+
+def test_scores_of_only_0_and_1_and_a_threshold_in_percent_are_pointed_out():
+    def codes(scores, **options):
+        return [
+            finding.code for finding in heldout.score([0, 1] * 20, scores * 20, **options).findings
+        ]
+
+    assert codes([0, 1]) == ["labels_as_scores"]
+    assert codes([0, 0.9]) == []
+    assert "threshold_out_of_range" in codes([0, 0.9], threshold=50)
+
+
+def test_a_test_table_with_other_labels_is_refused():
+    train, test = ({"dose": [3, 1, 4, 1, 5, 9], "ill": ill * 3} for ill in (["no", "yes"], [0, 1]))
+    with pytest.raises(heldout.InputError, match="none of its classes"):
+        heldout.compare(train, "ill", "logistic", test=test)
+
+
+def test_a_telling_name_of_a_subject_is_a_case_for_groups():
+    subject = np.arange(300) % 60
+    noise = np.random.default_rng(0).normal(size=300)
+    table = {"name": [f"P{code}" for code in subject], "x": noise, "ill": subject % 2}
+    run = heldout.compare(table, "ill", "logistic", repeats=1)
+    (message,) = (one.message for one in run.findings if one.code == "leaking_feature")
+    assert "--group name" in message
+
+
+def test_commas_part_learners_and_columns():
+    assert set(heldout.compare(HEART, "disease", ["logistic, cart"], repeats=1).models) == {
+        "logistic",
+        "cart",
+        "baseline",
+    }
+    table = {"y": [0, 1, 0, 1], "a": [0.1, 0.9, 0.2, 0.8], "b": [0.6, 0.5, 0.2, 0.8]}
+    assert heldout.score(table, "y", ["a,b"]).models == ("a", "b")

@@ -3,12 +3,12 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from reference import HEART
 from rich.cells import cell_len
 from rich.console import Console
 
 import heldout
 from heldout.report import digits, lookup, terminal
-from heldout.results import ModelCard
 
 
 def words(text):
@@ -80,11 +80,12 @@ def test_an_approximate_interval_is_marked_beside_the_number(binary):
     assert "[1] It may be too narrow." in text
 
 
-def test_a_failed_learner_is_reported_and_not_ranked(binary):
-    models = (*binary.results.models, ModelCard("broken", error="ValueError: no"))
-    text = terminal.plain_text(replace(binary.results, models=models))
-    assert text.count("broken") == 1
-    assert "ValueError: no" in text
+def test_a_failed_learner_is_reported_once_and_not_ranked():
+    run = heldout.compare(HEART, "disease", {"broken": "knn(n_neighbors=999)"}, repeats=1)
+    text = " ".join(run.summary().split())
+    assert "broken failed and is not ranked" in text
+    assert text.count("n_neighbors = 999") == 1
+    assert run.results.verdict.ranking == ("baseline",)
 
 
 def test_a_segment_where_the_winner_loses_is_pointed_out():

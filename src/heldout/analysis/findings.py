@@ -140,8 +140,20 @@ def of_choices(
             "for sensitivity, specificity and the rest.",
             "note",
         )
-    if isinstance(parse_threshold(settings.threshold), ThresholdRule):
+    threshold = parse_threshold(settings.threshold)
+    if isinstance(threshold, ThresholdRule):
         yield from _of_threshold_rule(results, thresholds)
+    elif threshold is not None and not 0 <= threshold <= 1:
+        yield from _of_threshold_out_of_range(threshold, panel)
+
+
+def _of_threshold_out_of_range(threshold: float, panel: Panel) -> Iterator[Finding]:
+    if bounded := [model for model, said in panel.said.items() if "probabilities" in said]:
+        yield Finding(
+            "threshold_out_of_range",
+            f"The scores of {first_few(bounded)} lie from 0 to 1, so --threshold {threshold:g} "
+            "puts every row in one class. Write a percentage as a share, such as 0.5.",
+        )
 
 
 def of_design(design: Design) -> Iterator[Finding]:

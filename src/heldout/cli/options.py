@@ -159,7 +159,7 @@ Decimal = Annotated[
     Text, _reading("--decimal", "MARK", "point or comma, where 1,234 could be either.")
 ]
 DateOrder = Annotated[
-    Text, _reading("--date-order", "ORDER", "dmy or mdy, where 03/04/2025 could be either.")
+    Text, _reading("--date-order", "ORDER", "dmy, mdy or ymd, where 03/04/2025 could be either.")
 ]
 Missing = Annotated[
     Texts, _reading("--missing", "TEXT", "A further spelling of a missing value. Repeatable.")

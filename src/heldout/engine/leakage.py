@@ -13,6 +13,7 @@ _SAMPLE = 2_000
 _FEWEST_ROWS = 20
 _FEWEST_IN_CLASS = 5
 _ENOUGH_GROUPS = 60
+_FEWEST_SUBJECTS = 10
 _MOST_NAMED = 5
 # Strong but honest predictors fall short of these: one vote tells a party with 91% of the error
 # removed, and petal width tells an iris with 94%.
@@ -29,20 +30,22 @@ def telling_features(table: Table) -> Iterator[Finding]:
     if len(rows) < _FEWEST_ROWS or not np.ptp(truth):
         return
     bins = int(np.clip(len(rows) // 5, 2, 100))
-    telling = [
-        name
+    remedies = {
+        name: ""
         for name, values in zip(table.number_names, table.numbers[rows].T, strict=True)
         if _number_tells(values, truth, task, bins)
-    ]
-    telling += [
-        category.name
-        for category in table.categories
-        if _error_removed(codes_of(category.codes[rows]), truth) >= _TELLING[task]
-    ]
-    for name in telling[:_MOST_NAMED]:
+    }
+    for category in table.categories:
+        if _error_removed(codes_of(category.codes[rows]), truth) >= _TELLING[task]:
+            # Ignoring a subject's name would only hide that their rows are on both sides.
+            many = len(category.levels) >= _FEWEST_SUBJECTS and table.group is None
+            remedies[category.name] = (
+                f"If it names the subject of a row, pass --group {category.name}. " * many
+            )
+    for name, remedy in list(remedies.items())[:_MOST_NAMED]:
         message = (
-            f"{name} alone nearly gives {table.target.name} away. If it is not known at the time "
-            f"of prediction, it leaks the answer: leave it out with --ignore {name}."
+            f"{name} alone nearly gives {table.target.name} away. {remedy}If it is not known at "
+            f"the time of prediction, it leaks the answer: leave it out with --ignore {name}."
         )
         yield Finding("leaking_feature", message)
 

@@ -123,7 +123,7 @@ def _own(name: str, estimator: Any, table: Table, seed: int, *, from_python: boo
     if not (hasattr(estimator, "fit") and predicts):
         raise InputError(
             f"The learner {name!r} needs fit and predict methods. Pass a scikit-learn estimator, "
-            "or a built-in name such as 'cart'."
+            "a built-in name such as 'cart', or a dict of those by name."
         )
     wrong_type = "regressor" if table.target.classes else "classifier"
     if estimators.estimator_type(estimator) == wrong_type:

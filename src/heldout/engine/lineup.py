@@ -1,6 +1,6 @@
 """Which learners run, and under what names."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
 from typing import Any
 
@@ -75,7 +75,7 @@ def named_learners(asked: Any) -> dict[str, Any]:
         named = {str(name): wanted for name, wanted in asked.items()}
     else:
         single = isinstance(asked, str) or hasattr(asked, "fit") or not isinstance(asked, Iterable)
-        for wanted in [asked] if single else asked:
+        for wanted in _separated([asked] if single else asked):
             name = stem = wanted if isinstance(wanted, str) else _class_name(wanted)
             count = 1
             while name in named and not isinstance(wanted, str):
@@ -85,6 +85,13 @@ def named_learners(asked: Any) -> dict[str, Any]:
     if not named:
         raise InputError("learners is empty. Name at least one, or leave it out for the defaults.")
     return named if BASELINE in named else {BASELINE: BASELINE, **named}
+
+
+def _separated(asked: Iterable[Any]) -> Iterator[Any]:
+    """`logistic,cart` is two learners. A comma in brackets parts the settings of one."""
+    for wanted in asked:
+        is_list = isinstance(wanted, str) and "," in wanted and "(" not in wanted
+        yield from map(str.strip, wanted.split(",")) if is_list else [wanted]
 
 
 def _class_name(estimator: Any) -> str:

@@ -84,7 +84,7 @@ def resample(
         ),
         models=tuple(assembly.card(name, own, count) for name, own in fits.items()),
         findings=tuple(findings),
-        source=dataset.source,
+        source=dataset.sources,
     )
 
 

@@ -35,14 +35,13 @@ class External:
                 "Give both the same columns in the same order."
             )
 
-    def columns(self, names: Collection[str]) -> dict[str, Column]:
+    def columns(self, names: Collection[str], remedy: str = "") -> dict[str, Column]:
         """The test table's columns, under the names that they have in training."""
         matched = {name: self.table.match(name) for name in names}
         if lacking := [name for name, match in matched.items() if match is None]:
             raise InputError(
                 f"--test: {self.table.source} has no column {listing(lacking)}, which the training "
-                "data has. Add it, or leave a feature out with --ignore. Its columns are "
-                f"{listing(self.table.names, 30)}."
+                f"data has. Add it{remedy}. Its columns are {listing(self.table.names, 30)}."
             )
         read = self.table.read(filter(None, matched.values()))
         return {name: read[match] for name, match in matched.items() if match}

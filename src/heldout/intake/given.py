@@ -18,7 +18,7 @@ from heldout.intake.scorers import found_scorers, scorers_of
 from heldout.intake.scores import EVERY_ROW
 from heldout.intake.subjects import evident_group
 from heldout.intake.truth import Evidence, Truth, read_truth
-from heldout.labels import opposite_label
+from heldout.labels import label_key, opposite_label
 from heldout.predictions import Entries, Output, Predictions, Target
 from heldout.results import Finding, ModelCard
 from heldout.tables import Column, Table, open_table
@@ -121,7 +121,16 @@ def _evidence(
         return "classes"
     columns = (column for item in labelled for column in item.columns.values())
     has_fractions = any(column.early_fractions().any() for column in columns)
-    return "numbers" if scored or has_fractions else None
+    has_markers = any(
+        not _holds_only(column, labels) for item in scored for column in item.columns.values()
+    )
+    return "numbers" if has_markers or has_fractions else None
+
+
+def _holds_only(column: Column, labels: Sequence[str]) -> bool:
+    """Whether the first cells are all labels, as when `predict` was taken for `predict_proba`."""
+    head = replace(column, cells=column.cells.head(1000)).text().drop_nulls()
+    return set(map(label_key, head.unique())) <= set(labels)
 
 
 def _implied_classes(truth: Truth, labels: Coded) -> list[str]:

@@ -8,7 +8,7 @@ import numpy as np
 
 from heldout.errors import InputError
 from heldout.intake.class_columns import PLACEHOLDER, ClassSet, set_from_pattern
-from heldout.intake.roles import find_name, is_name, own_name
+from heldout.intake.roles import find_name, is_name, own_name, separate_names
 from heldout.tables import Column, Notation, Table, column_from, open_table
 from heldout.tables.series import as_array, is_frame
 
@@ -62,7 +62,8 @@ def itemised(value: Any, role: str, table: Table | None, notation: Notation) -> 
     if isinstance(value, Mapping):
         pairs: list[tuple[str | None, Any]] = [(str(key), item) for key, item in value.items()]
     elif isinstance(value, list | tuple) and _are_names(value, role, table):
-        pairs = [(None, name) for name in dict.fromkeys(value)]
+        names = value if table is None else separate_names(table, value)
+        pairs = [(None, name) for name in dict.fromkeys(names)]
     else:
         pairs = [(None, value)]
     return [_item(model, item, role, table, notation) for model, item in pairs]

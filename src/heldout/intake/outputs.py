@@ -6,7 +6,7 @@ from heldout.errors import InputError
 from heldout.intake.classes import asked_positive, refuse_lookalikes, same_class, settled_labels
 from heldout.intake.reading import Reading
 from heldout.intake.scorers import Scorer
-from heldout.intake.scores import EVERY_ROW, class_output, vector_output
+from heldout.intake.scores import AS_LABELS, EVERY_ROW, class_output, vector_output
 from heldout.intake.truth import CLASS_LIMIT
 from heldout.labels import evident_positive, is_number, label_key
 from heldout.predictions import Output, Target
@@ -97,7 +97,7 @@ def scored_output(scorer: Scorer, target: Target, findings: list[Finding]) -> tu
         raise InputError(
             f"With {len(classes)} classes a model needs a score column for each, but beside "
             f"{column.name!r} there is none for {listing(lacking)}. Name the set as in --score "
-            f"'p_{{class}}', or check the labels of column {target.name!r}.{regression}"
+            f"'p_{{class}}', or check the labels of column {target.name!r}. {AS_LABELS}{regression}"
         )
     name = column.name if scorer.named_by_positive else scorer.model
     return name, vector_output(column, findings, of_negative=label == classes[1 - positive])

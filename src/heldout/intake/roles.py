@@ -1,6 +1,6 @@
 """Finds the column for each role, whether it was named or passed as a vector."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from os import PathLike
 from typing import Any
 
@@ -27,6 +27,12 @@ def find_name(table: Table | None, name: object, role: str) -> str:
     if isinstance(name, int) and table.match(f"x{name}"):
         return table.match(name) or f"x{name}"
     return table.find(name, option(role))
+
+
+def separate_names(table: Table, asked: Iterable[Any]) -> Iterator[Any]:
+    """A name that is no column's may be several names with commas between them."""
+    for name in asked:
+        yield from name.split(",") if isinstance(name, str) and not table.match(name) else [name]
 
 
 class Roles:

@@ -12,6 +12,7 @@ from heldout.tables import Column
 from heldout.tables.numbers import numbers
 from heldout.vectors import Floats
 
+AS_LABELS = "If it holds predicted labels, pass it as --predicted."
 EVERY_ROW = (
     "Every row with a truth needs a finite prediction, so that models are compared on the same "
     "rows. Fill these in, or delete their rows."
@@ -20,13 +21,21 @@ EVERY_ROW = (
 
 def vector_output(column: Column, findings: list[Finding], *, of_negative: bool = False) -> Output:
     """Two classes, from the score of the positive class or the probability of the negative."""
-    values = numbers(column)
+    values = numbers(column, AS_LABELS)
     low, high = float(values.min()), float(values.max())
     if not (np.isfinite(low) and np.isfinite(high)):
         raise column.error(~np.isfinite(values), EVERY_ROW)
     is_probability = low >= -ARITHMETIC_SLACK and high <= 1 + ARITHMETIC_SLACK
     if is_probability and (low < 0 or high > 1):
         values = values.clip(0, 1)
+    if (low, high) == (0, 1) and all(
+        np.isin(part, (0, 1)).all() for part in (values[:100], values)
+    ):
+        message = (
+            f"Column {column.name!r} holds only 0 and 1, so its AUC is that of one threshold. "
+            f"{AS_LABELS} The model's probabilities would tell more."
+        )
+        findings.append(Finding("labels_as_scores", message, "note"))
     if not of_negative:
         return Output(values, is_probability=is_probability)
     how = "one minus it" if is_probability else "it with its sign reversed"

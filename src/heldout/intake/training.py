@@ -15,7 +15,7 @@ from heldout.intake.feature_findings import feature_findings, left_out_findings
 from heldout.intake.features import LeftOut
 from heldout.intake.original import original_rows
 from heldout.intake.reading import Reading
-from heldout.intake.roles import Roles, file_name, find_name
+from heldout.intake.roles import Roles, file_name, find_name, separate_names
 from heldout.intake.rows import described_rows, fold_codes, kept_rows
 from heldout.intake.subjects import evident_group
 from heldout.intake.truth import Truth, read_truth
@@ -76,7 +76,7 @@ def load_dataset(
     ]
     if external:
         own = [name for name in own if name in typed or external.table.match(name)]
-        tails = external.columns(own)
+        tails = external.columns(own, ", or leave it out with --ignore")
         typed = {n: pl.concat([v, features.typed_like(tails[n], v)]) for n, v in typed.items()}
         offered = {
             name: offered[name].followed_by(tails[name]) for name in own if name not in typed
@@ -103,12 +103,7 @@ def load_dataset(
 
 
 def _names(table: Table, asked: Any, role: str) -> set[str]:
-    """A name that is no column's may be several names with commas between them."""
-    parts = (
-        name.split(",") if isinstance(name, str) and table.match(name) is None else [name]
-        for name in as_tuple(asked)
-    )
-    return {find_name(table, name, role) for names in parts for name in names}
+    return {find_name(table, name, role) for name in separate_names(table, as_tuple(asked))}
 
 
 def _offered(

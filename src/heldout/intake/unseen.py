@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 import polars as pl
 
+from heldout.errors import InputError
 from heldout.results import Finding
 from heldout.tables.categories import Coded
 from heldout.tables.column import listing
@@ -29,6 +30,12 @@ def unseen_findings(features: pl.DataFrame, labels: Coded | None, training: int)
             )
             findings.append(Finding("unseen_category", message))
     if labels is not None and (new_classes := _unseen_classes(labels, training)):
+        if not np.isin(labels.codes[training:], labels.codes[:training]).any():
+            known = [label for label in labels.labels if label not in new_classes]
+            raise InputError(
+                f"--test: none of its classes ({listing(new_classes)}) is among those of the "
+                f"training rows ({listing(known)}). Write both with the same labels."
+            )
         message = (
             f"The test rows have classes that training never saw: {listing(new_classes)}. "
             "No model can predict them, so those rows count as errors."

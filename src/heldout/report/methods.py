@@ -24,6 +24,9 @@ def _data(results: Results) -> Iterable[str]:
         yield f"{outcome} was {results.positive} (the positive class) in {digits.percent(share)}."
     else:
         yield f"{outcome} had {len(results.classes):,} classes."
+    if 0 < results.tested_rows < results.n:
+        mix = wording.tested_mix(results)
+        yield f"The figures are from {results.tested_rows:,} held-out rows{mix}."
     if results.group is not None:
         yield f"Rows with the same {results.group} were treated as one unit throughout."
     if results.weight is not None:

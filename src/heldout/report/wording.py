@@ -20,7 +20,7 @@ def header(results: Results) -> list[str]:
     """The facts of the run, each a short phrase."""
     facts = [results.source, f"{results.n:,} rows", _target(results), results.scheme]
     if 0 < results.tested_rows < results.n:
-        facts.append(_tested(results))
+        facts.append(f"{results.tested_rows:,} tested{tested_mix(results)}")
     if results.group is not None:
         groups = f" ({results.groups:,} groups)" if results.groups else ""
         facts.append(f"grouped by {results.group}{groups}")
@@ -42,11 +42,10 @@ def _target(results: Results) -> str:
     return f"{name}{results.positive} ({role}{digits.percent(share)}){against}"
 
 
-def _tested(results: Results) -> str:
-    """The figures rest on these rows, whose classes may be mixed unlike the training rows'."""
+def tested_mix(results: Results) -> str:
+    """The figures rest on the tested rows, whose classes may be mixed unlike the others'."""
     share = lookup.positive_share(results, tested=True)
-    mix = "" if share is None else f" ({digits.percent(share)} positive)"
-    return f"{results.tested_rows:,} tested{mix}"
+    return "" if share is None else f" ({digits.percent(share)} positive)"
 
 
 def interval_name(results: Results) -> str:
@@ -77,11 +76,8 @@ def in_prose(model: str) -> str:
 
 
 def failures(results: Results) -> list[str]:
-    return [
-        f"{card.model} failed and is not ranked: {' '.join(card.error.split())}"
-        for card in results.models
-        if card.error
-    ]
+    """The error itself is in a finding."""
+    return [f"{card.model} failed and is not ranked." for card in results.models if card.error]
 
 
 def requirement(results: Results, judged: Requirement) -> str:

@@ -20,12 +20,12 @@ _FEW_VALUES = 10
 _STRAY_SHARE = 0.2
 
 
-def numbers(column: Column) -> Floats:
+def numbers(column: Column, remedy: str = "") -> Floats:
     """The values of a column that must hold numbers. NaN stands for a missing one."""
     if not column.holds_text:
         return _stored_numbers(column)
     text, values = _parsed(column)
-    _refuse_words(column, text, values, "")
+    _refuse_words(column, text, values, remedy)
     return values.to_numpy()
 
 
@@ -40,7 +40,7 @@ def numbers_unless_words(column: Column, remedy: str) -> Floats | None:
     # Levels such as 2, 4 and "more", or codes of which some happen to be all digits.
     if words > 0 and words >= _STRAY_SHARE * text.count() and not _are_measurements(text, values):
         return None
-    _refuse_words(column, text, values, f" {remedy}")
+    _refuse_words(column, text, values, remedy)
     return values.to_numpy()
 
 
@@ -165,5 +165,5 @@ def _refuse_words(column: Column, text: pl.Series, values: pl.Series, remedy: st
         raise column.error(
             stray,
             "That is not a number as the column writes them. Correct it (delete a row of units or "
-            f"totals), or pass --missing {word} if it stands for a missing value.{remedy}",
+            f"totals), or pass --missing {word} if it stands for a missing value. {remedy}".strip(),
         )
