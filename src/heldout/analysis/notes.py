@@ -16,7 +16,7 @@ CLIPPED = "Clipped at 2^-52"
 def estimates(measure: Measure, panel: Panel, classes: tuple[str, ...]) -> Iterator[Estimate]:
     metric, layout = measure.metric, panel.layout
     bounds, count = measure.bounds(), len(layout.segments)
-    methods = np.broadcast_to(bounds.method, count).tolist()
+    methods = [bounds.method] * count if isinstance(bounds.method, str) else bounds.method.tolist()
     columns = (measure.value, bounds.low, bounds.high)
     suffix, remarks, doubted = _allowances(panel), _remarks(measure, panel), doubts(measure, layout)
     undefined = _undefined(measure, panel) if np.isnan(measure.value).any() else ""

@@ -32,7 +32,7 @@ class Task:
 
     def rows_by_role(self, size: int) -> dict[str, Ints]:
         split = self.split
-        training = np.unique(split.training(size)) if self.on_training else None
+        training = np.flatnonzero(np.bincount(split.training(size))) if self.on_training else None
         roles = {"test": split.test, "validation": split.validation, "training": training}
         return {role: rows for role, rows in roles.items() if rows is not None and len(rows)}
 

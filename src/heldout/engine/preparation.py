@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import accumulate, pairwise
 from typing import Any
 
 import narwhals as nw
@@ -10,7 +9,7 @@ import numpy as np
 
 from heldout.engine.table import Category, Table
 from heldout.learners.inputs import Form, Matrix, Term
-from heldout.vectors import Bools, Floats, Ints
+from heldout.vectors import Array, Bools, Floats, Ints
 
 MOST_LEVELS = 100
 _FEWEST_LEVELS = 10
@@ -55,14 +54,13 @@ class _Levels:
     def width(self, form: Matrix) -> int:
         return 1 if form.categories == "codes" else self.count - self.first_shown(form)
 
-    def fill(self, block: Floats, form: Matrix, rows: Ints) -> None:
-        """Write the rows' columns into a block of zeros."""
-        slots = self.slot[self.category.codes[rows]]
+    def cells(self, form: Matrix, rows: Ints) -> tuple[Ints | int, Array]:
+        """For each row, the one of this category's columns that may not be 0, and its value."""
+        codes = self.category.codes.take(rows)
         if form.categories == "codes":
-            block[:, 0] = np.maximum(slots, 0)
-        else:
-            shown = np.flatnonzero(slots >= self.first_shown(form))
-            block[shown, slots[shown] - self.first_shown(form)] = 1.0
+            return 0, np.maximum(self.slot, 0.0).take(codes)
+        column = self.slot - self.first_shown(form)
+        return np.maximum(column, 0).take(codes), (1.0 * (column >= 0)).take(codes)
 
     def terms(self, form: Matrix) -> list[Term]:
         name, known = self.category.name, (*self.category.levels, "missing")
@@ -99,7 +97,8 @@ class _Numbers:
             if not missing.all():
                 median[position], has_gaps[position] = np.median(column[~missing]), missing.any()
             column[missing] = median[position]
-        low, high, centre = values.min(axis=0), values.max(axis=0), values.mean(axis=0)
+        by_column = np.asfortranarray(values)  # along which the extremes are far quicker to find
+        low, high, centre = by_column.min(axis=0), by_column.max(axis=0), values.mean(axis=0)
         varies = low < high
         values -= centre
         spread = np.sqrt(np.einsum("ij,ij->j", values, values) / len(values))
@@ -134,12 +133,15 @@ class Preparation:
         values = self._in_units(values, form)
         if not (self._levels or gaps.size):
             return values
-        widths = [values.shape[1], *(levels.width(form) for levels in self._levels), gaps.shape[1]]
-        edges = list(accumulate(widths))
-        matrix = np.zeros((len(rows), edges[-1]))
-        matrix[:, : edges[0]], matrix[:, edges[-2] :] = values, gaps
-        for levels, (start, stop) in zip(self._levels, pairwise(edges), strict=False):
-            levels.fill(matrix[:, start:stop], form, rows)
+        start, widths = values.shape[1], [levels.width(form) for levels in self._levels]
+        matrix = np.zeros((len(rows), start + sum(widths) + gaps.shape[1]))
+        matrix[:, :start], matrix[:, start + sum(widths) :] = values, gaps
+        flat, row_starts = matrix.reshape(-1), np.arange(len(rows)) * matrix.shape[1]
+        for levels, width in zip(self._levels, widths, strict=True):
+            if width:
+                column, value = levels.cells(form, rows)
+                flat[start:][row_starts + column] = value
+                start += width
         return matrix
 
     def _in_units(self, values: Floats, form: Matrix) -> Floats:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -73,6 +74,12 @@ class Resampling:
     tested_share: float  # of the rows, in one repeat
     leave_one_out: bool
 
+    @cached_property
+    def fold_factor(self) -> Floats:
+        """Few folds say little of the variance between them, so it is raised more."""
+        t_over_z = special.stdtrit(self.folds.sizes - 1, 0.975) / special.ndtri(0.975)
+        return np.asarray(np.clip(t_over_z**2, *FOLD_FACTORS))
+
 
 @dataclass(frozen=True)
 class Spread:
@@ -113,10 +120,7 @@ class Structure:
         corrected = self._corrected_variance(evidence)
         variance = floor * one_set
         if not metric.of_truth and self.resampling and not self.resampling.leave_one_out:
-            few_folds = special.stdtrit(self.resampling.folds.sizes - 1, 0.975) / special.ndtri(
-                0.975
-            )
-            between = np.clip(few_folds**2, *FOLD_FACTORS) * corrected
+            between = self.resampling.fold_factor * corrected
             variance = np.fmax(variance, np.where(between > noise, between, 0))
         # With nothing to measure their likeness by, a group's rows count as one.
         unmeasured = floor * (1.0 if self.groups is None else self.groups.typical_size)

@@ -72,6 +72,8 @@ def unfit_by_kind(column: Column) -> LeftOut | None:
     if len(head) < _FEWEST_TO_JUDGE or not head.str.contains(r"\p{L}.*\p{L}|^\s*\p{L}").mean():
         return None
     text = column.text().drop_nulls()
+    if 2 * text.n_unique() < len(text):  # plainly categories, so spare the search of every cell
+        return None
     is_word = text.str.contains(r"\p{L}") & text.cast(pl.Float64, strict=False).is_null()
     words = text.filter(is_word)
     if 2 * len(words) < len(text) or 2 * words.n_unique() < max(len(text), _FEWEST_TO_JUDGE):
