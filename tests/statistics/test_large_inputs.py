@@ -74,3 +74,16 @@ def test_a_class_that_first_shows_late_is_counted(labels):
     codes = np.append(np.arange(300_000) % 2, [2, 2])
     truth, predicted = np.array(labels)[codes], np.array(labels)[np.minimum(codes, 1)]
     assert heldout.metrics.balanced_accuracy(truth, predicted) == pytest.approx(2 / 3)
+
+
+@pytest.mark.parametrize("shape", SHAPES)
+@pytest.mark.parametrize("fault", ["nan", "inf", "-inf", "every bit set"])
+def test_a_score_that_is_not_finite_is_found_however_the_rest_are_ranked(shape, fault):
+    truth, scores, _ = made(shape)
+    if fault == "every bit set":
+        scores.view(f"i{scores.itemsize}")[7] = -1
+    else:
+        scores[7] = float(fault)
+    for metric in (heldout.metrics.auc, heldout.metrics.average_precision):
+        with pytest.raises(heldout.InputError, match=r"positions \[7\]"):
+            metric(truth, scores)

@@ -20,6 +20,8 @@ class Sample:
     pools: Pools
     weight: Floats | None = None
     copies: Floats | None = None  # identical observations stored as one entry
+    # For scores that are still unchecked: given all their values, it raises if one is not finite.
+    check: Callable[[Floats], None] | None = None
 
     @cached_property
     def mass(self) -> Floats | None:

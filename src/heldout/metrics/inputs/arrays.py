@@ -20,15 +20,25 @@ def as_vector(values: Any) -> Array:
     return array[:, 0] if array.ndim == 2 and array.shape[1] == 1 else array
 
 
-def finite_numbers(values: Array, name: str) -> Floats:
+def as_numbers(values: Array, name: str) -> Floats:
     try:
         numbers = values if values.dtype in (np.float32, np.float64) else values.astype(np.float64)
     except (TypeError, ValueError):
         raise InputError(f"{name} must hold numbers, with none missing.") from None
-    if not holds_throughout(lambda part: np.isfinite(part).all(), numbers):
+    return np.ascontiguousarray(numbers)
+
+
+def check_finite(numbers: Floats, name: str, distinct: Floats) -> None:
+    """`distinct` has every value of the numbers, and may be far shorter."""
+    if not holds_throughout(lambda part: np.isfinite(part).all(), distinct):
         rows = np.unique(np.nonzero(~np.isfinite(numbers))[0])[:5].tolist()
         raise InputError(f"{name} is missing or infinite at positions {rows}. Mend or drop those.")
-    return np.ascontiguousarray(numbers)
+
+
+def finite_numbers(values: Array, name: str) -> Floats:
+    numbers = as_numbers(values, name)
+    check_finite(numbers, name, numbers)
+    return numbers
 
 
 def code_labels(labels: Array, name: str) -> Labelled:

@@ -2,18 +2,26 @@
 
 import math
 from collections.abc import Sequence
+from functools import partial
 from numbers import Real
 from typing import Any
 
 import numpy as np
 
 from heldout.errors import InputError
-from heldout.metrics.inputs.arrays import as_vector, code_labels, finite_numbers
+from heldout.metrics.inputs.arrays import (
+    as_numbers,
+    as_vector,
+    check_finite,
+    code_labels,
+    finite_numbers,
+)
 from heldout.metrics.inputs.classes import Classes, of_labels, of_scores
 from heldout.metrics.metric import Metric
 from heldout.probabilities import near_one
 from heldout.tallies.confusion import DEFAULT_THRESHOLD, at_or_above
 from heldout.tallies.pools import Pools
+from heldout.tallies.ranking_ledger import RankingLedger
 from heldout.tallies.sample import Sample
 from heldout.vectors import Array, Floats, check_paired
 
@@ -51,6 +59,12 @@ def read_sample(
         found, true, predicted = of_labels(metric, true, predicted, positive, classes)
         return _weighted(found.recoded(true), found.recoded(predicted), found.count, weight)
     found = of_scores(metric, true, prediction.shape, columns, positive, classes)
+    is_one_ranking = metric.ledger is RankingLedger and not metric.average and prediction.ndim == 1
+    if is_one_ranking and weight is None:
+        # Ranking finds the distinct scores anyway, and checking those spares a pass over all.
+        scores = _as_needed(metric, as_numbers(prediction, "prediction"), found, threshold)
+        check = partial(check_finite, scores, "prediction")
+        return Sample(found.recoded(true), scores, 2, Pools.single(len(scores)), check=check)
     said = _as_needed(metric, finite_numbers(prediction, "prediction"), found, threshold)
     return _weighted(found.recoded(true), said, found.count, weight)
 

@@ -10,4 +10,7 @@ from heldout.tallies.threads import MANY_ENTRIES
 def find_levels(sample: Sample, every_score: bool) -> Levels:
     """A run of negatives alone may be one level, unless one small pool needs `every_score`."""
     worth_counting = len(sample.pools) == 1 and (every_score or len(sample.truth) >= MANY_ENTRIES)
-    return (levels_by_counting(sample) if worth_counting else None) or levels_by_sorting(sample)
+    counted = levels_by_counting(sample) if worth_counting else None
+    if sample.check:
+        sample.check(counted.thresholds if counted else sample.prediction)
+    return counted or levels_by_sorting(sample)

@@ -10,7 +10,7 @@ from heldout.tallies.threads import halves, side_by_side
 from heldout.vectors import Array, Ints
 
 _SLOT_BITS = 16
-_FREE = -1  # the bits of a NaN, which no score is
+_FREE = -1  # the bits of a NaN
 _SCATTER = 0x5851F42D4C957F2D  # odd, and with no pattern that the bits of scores could share
 
 
@@ -52,6 +52,8 @@ def _count_scores(truth: Array, bits: Ints, keys: Ints, counts: Ints, slots: Int
     room, last = len(keys) // 4, (len(keys) - 1) & ((1 << _SLOT_BITS) - 1)
     for entry in range(len(bits)):
         key = bits[entry]
+        if key == _FREE:
+            return False
         slot = np.int64(key) * _SCATTER >> (64 - _SLOT_BITS) & last
         while keys[slot] != key:
             if keys[slot] != _FREE:
