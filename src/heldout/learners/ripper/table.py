@@ -10,6 +10,7 @@ from heldout.vectors import Bools, Floats, Ints
 
 # Bins only shortlist a column and a region in it. The threshold itself is then found exactly.
 _MOST_BINS = 64
+_BLOCK_CELLS = 1 << 16
 MISSING = -1
 UNBOUNDED = 2**31 - 1
 
@@ -43,7 +44,10 @@ class Table(NamedTuple):
 def tabulate(training: Training) -> tuple[Table, list[Floats]]:
     """The table, and each column's distinct values in the order of their ranks."""
     categorical = training.n_categories > 0
-    ranks, levels = _ranked(training)
+    ranks, levels = np.empty(training.values.T.shape, dtype=np.int32), []
+    for block in _blocks(ranks):
+        ranks[block], distinct = _ranked(training.values.T[block], training.n_categories[block])
+        levels += distinct
     kept, merged_into = _distinct_rows(ranks, training.labels)
     ranks, labels = ranks.take(kept, axis=1), training.labels[kept]
     weights = np.bincount(merged_into, training.weights).astype(np.float64)
@@ -53,15 +57,21 @@ def tabulate(training: Training) -> tuple[Table, list[Floats]]:
     # Every class has the same say in where bins end, so that a rare one is not lost in a bin.
     say = weights / np.bincount(labels, weights)[labels]
     n_levels = np.array([len(distinct) for distinct in levels])
-    opens_bin = _bin_openings(ranks, n_levels, categorical, say)
-    bin_of = opens_bin.cumsum(dtype=np.uint32).reshape(opens_bin.shape) - 1
-    bin_of[:, -1] = bin_of[np.arange(len(levels)), n_levels]  # where MISSING points
+    bins = np.empty(ranks.shape[::-1], dtype=np.uint32)
+    first_bin, first_rank = [0], []
+    for block in _blocks(ranks):
+        opens_bin = _bin_openings(ranks[block], n_levels[block], categorical[block], say)
+        bin_of = opens_bin.cumsum().reshape(opens_bin.shape) + (first_bin[-1] - 1)
+        # MISSING indexes the last, which is the bin of the missing values.
+        bins[:, block] = np.take_along_axis(bin_of, ranks[block], axis=1).T
+        first_bin += (bin_of[:, -1] + 1).tolist()
+        first_rank.append(opens_bin.nonzero()[1])
     table = Table(
         categorical=categorical,
         ranks=ranks,
-        bins=np.ascontiguousarray(np.take_along_axis(bin_of, ranks, axis=1).T),
-        first_bin=np.append(0, opens_bin.sum(axis=1).cumsum()),
-        first_rank=np.ascontiguousarray(opens_bin.nonzero()[1]),
+        bins=bins,
+        first_bin=np.array(first_bin),
+        first_rank=np.concatenate(first_rank),
         labels=labels,
         weights=weights,
         copies=copies,
@@ -75,9 +85,15 @@ def as_matrix(conditions: Conditions) -> Ints:
     return np.array(conditions, dtype=np.int64).reshape(-1, 3)
 
 
-def _ranked(training: Training) -> tuple[Ints, list[Floats]]:
-    """`Table.ranks` of all rows, and each column's distinct values. A code is its own rank."""
-    columns, numeric = training.values.T, training.n_categories == 0
+def _blocks(ranks: Ints) -> list[slice]:
+    """Columns to take together: many short ones share NumPy's cost a call, and fit the cache."""
+    step = max(1, _BLOCK_CELLS // ranks.shape[1])
+    return [slice(start, start + step) for start in range(0, len(ranks), step)]
+
+
+def _ranked(columns: Floats, n_categories: Ints) -> tuple[Ints, list[Floats]]:
+    """The ranks of some columns, and the distinct values of each. A code is its own rank."""
+    numeric = n_categories == 0
     missing = np.isnan(columns)
     numbers = np.where(missing[numeric], np.inf, columns[numeric])  # NaN would slow the sort
     order = numbers.argsort(axis=1)
@@ -89,7 +105,7 @@ def _ranked(training: Training) -> tuple[Ints, list[Floats]]:
     ranks[numeric], ranks[~numeric] = numbers, np.nan_to_num(columns[~numeric])
     ranks[missing] = MISSING
     distinct = (values[new] for values, new in zip(ordered, is_new, strict=True))
-    return ranks, [np.arange(float(n)) if n else next(distinct) for n in training.n_categories]
+    return ranks, [np.arange(float(n)) if n else next(distinct) for n in n_categories]
 
 
 def _distinct_rows(ranks: Ints, labels: Ints) -> tuple[Ints, Ints]:
