@@ -45,7 +45,6 @@ def _start_up():
             return _run(folder, *command).returncode
 
         peer = partial(status, sys.executable, "-c", "import sklearn.metrics")
-        peer()
         yield race(
             "`heldout score`, 500 rows, whole process",
             "CSV",

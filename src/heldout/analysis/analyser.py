@@ -17,7 +17,7 @@ from heldout.analysis.ordering import by_model, by_pair, ranked_cards
 from heldout.analysis.panel import Panel, class_codes
 from heldout.metrics.metric import Metric
 from heldout.predictions import Entries, Predictions
-from heldout.results import Estimate, MetricInfo, Results, Settings
+from heldout.results import Difference, Estimate, MetricInfo, Results, Settings
 
 _VALIDATED = "On the validation rows."
 _OPTIMISTIC = "On the training rows, so optimistic."
@@ -39,20 +39,14 @@ def analyse(predictions: Predictions, settings: Settings) -> Results:
 
     overall = roles.assess(panel, metrics, None if predictions.validation else ranked_by)
     ranking = verdict.rank(overall.estimates, ranked_by)
-    parts = [overall, *roles.by_segment(judged, metrics)]
-    estimates = [each for part in parts for each in part.estimates]
-    differences = [each for part in parts for each in part.differences]
+    estimates, differences = roles.with_segments(overall, judged, metrics)
     validation: list[Estimate] = []
     tested = panel
     if predictions.validation:
         validation, chosen = estimates, ranking[:1]
         differences = [replace(d, note=f"{_VALIDATED} {d.note or ''}".strip()) for d in differences]
         tested = roles.panel(predictions.test, only=chosen)
-        parts = [
-            roles.assess(tested, metrics),
-            *roles.by_segment(predictions.test, metrics, chosen),
-        ]
-        estimates = [each for part in parts for each in part.estimates]
+        estimates, _ = roles.with_segments(roles.assess(tested, metrics), predictions.test, metrics)
 
     models = ranked_cards(predictions, ranking)
     place = {card.model: position for position, card in enumerate(models)}
@@ -117,13 +111,15 @@ class _Roles:
         kept = said if only is None else {model: said[model] for model in only}
         return Panel(Layout.of(self.predictions, entries, by_segment), kept)
 
-    def by_segment(
-        self, entries: Entries, metrics: Sequence[Metric], only: Sequence[str] | None = None
-    ) -> list[Assessment]:
-        """One assessment, or none without `--by`."""
+    def with_segments(
+        self, overall: Assessment, entries: Entries, metrics: Sequence[Metric]
+    ) -> tuple[list[Estimate], list[Difference]]:
+        """An assessment's figures and then, under `--by`, those of its models in each segment."""
         if self.predictions.rows.segment is None:
-            return []
-        return [self.assess(self.panel(entries, by_segment=True, only=only), metrics)]
+            return overall.estimates, overall.differences
+        panel = self.panel(entries, by_segment=True, only=list(overall.panel.said))
+        segmented = self.assess(panel, metrics)
+        return overall.estimates + segmented.estimates, overall.differences + segmented.differences
 
     def assess(
         self, panel: Panel, metrics: Sequence[Metric], ranking: Metric | None = None

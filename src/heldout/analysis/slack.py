@@ -12,9 +12,9 @@ from heldout.vectors import Floats
 
 def slack(shift: Floats | float, leaning: Floats) -> tuple[Floats, Floats]:
     """How far below and above a value the truth may lie, when it was shifted and may lean."""
-    return np.maximum(shift, 0) + np.maximum(-leaning, 0), np.maximum(-shift, 0) + np.maximum(
-        leaning, 0
-    )
+    below = np.maximum(shift, 0) + np.maximum(-leaning, 0)
+    above = np.maximum(-shift, 0) + np.maximum(leaning, 0)
+    return below, above
 
 
 def lean(panel: Panel, final: Panel | None, model: str, metric: Metric, code: int | None) -> Floats:

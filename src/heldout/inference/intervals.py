@@ -59,9 +59,13 @@ def _as_if_a_share(basis: Basis, rows: Floats) -> Interval:
     return Interval(low, high, "Wilson")
 
 
+def _or_as_a_share(interval: Interval, basis: Basis, rows: Floats) -> Interval:
+    return interval.otherwise(basis.metric, lambda: _as_if_a_share(basis, rows))
+
+
 def _logit(basis: Basis) -> Interval:
     rarest = np.where(basis.class_sizes > 0, basis.class_sizes, np.inf).min(-1)
-    return _logit_jackknife(basis).otherwise(basis.metric, lambda: _as_if_a_share(basis, rarest))
+    return _or_as_a_share(_logit_jackknife(basis), basis, rarest)
 
 
 def _top_of_ranking(basis: Basis, rows: Floats) -> Interval:
@@ -98,9 +102,7 @@ def _log(basis: Basis) -> Interval:
     interval = Interval(low, high, "jackknife on the log scale")
     if np.isinf(basis.metric.high):
         return interval
-    return interval.otherwise(
-        basis.metric, lambda: _as_if_a_share(basis, basis.class_sizes.sum(-1))
-    )
+    return _or_as_a_share(interval, basis, basis.class_sizes.sum(-1))
 
 
 def _log_complement(basis: Basis) -> Interval:
@@ -111,9 +113,7 @@ def _log_complement(basis: Basis) -> Interval:
 def _fisher(basis: Basis) -> Interval:
     low, high = np.tanh(np.arctanh(basis.value) + _reach(basis) / (1 - basis.value**2))
     interval = Interval(low, high, "jackknife on Fisher's z")
-    return interval.otherwise(
-        basis.metric, lambda: _as_if_a_share(basis, basis.class_sizes.sum(-1))
-    )
+    return _or_as_a_share(interval, basis, basis.class_sizes.sum(-1))
 
 
 def _known(basis: Basis) -> Interval:

@@ -129,8 +129,7 @@ def _evidence(
 
 def _holds_only(column: Column, labels: Sequence[str]) -> bool:
     """Whether the first cells are all labels, as when `predict` was taken for `predict_proba`."""
-    head = replace(column, cells=column.cells.head(1000)).text().drop_nulls()
-    return set(map(label_key, head.unique())) <= set(labels)
+    return set(map(label_key, column.early_text().drop_nulls().unique())) <= set(labels)
 
 
 def _implied_classes(truth: Truth, labels: Coded) -> list[str]:

@@ -58,10 +58,13 @@ class Column:
         head = self.cells.head(20).cast(pl.String)
         return 2 * head.cast(pl.Float64, strict=False).count() > head.count()
 
+    def early_text(self) -> pl.Series:
+        """The first cells as text: enough for a hint, at no cost a row."""
+        return replace(self, cells=self.cells.head(1000)).text()
+
     def early_fractions(self) -> pl.Series:
         """Which of the first cells are numbers that are not whole: a hint of a measurement."""
-        head = replace(self, cells=self.cells.head(1000))
-        return head.text().str.contains(r"^\W*[\d.,]*[.,]\d*[1-9]\d*([eE].?\d+)?\W*$")
+        return self.early_text().str.contains(r"^\W*[\d.,]*[.,]\d*[1-9]\d*([eE].?\d+)?\W*$")
 
     def text(self) -> pl.Series:
         """The cells as trimmed text; null where empty or listed in --missing."""
