@@ -30,6 +30,13 @@ def untidy(table):
     )
 
 
+def test_the_paragraph_owns_up_to_rows_that_lacked_a_prediction():
+    data = {"y": [0, 1] * 10, "a": [0.2, 0.7] * 10, "b": [None] * 3 + [0.4] * 17}
+    results = heldout.score(data, "y", ["a", "b"], drop_missing=True).results
+    assert results.procedure.dropped == {"missing_prediction": 3}
+    assert "17 rows, after dropping 3 rows with no prediction from some model" in paragraph(results)
+
+
 def test_the_paragraph_says_what_was_done_to_the_rows_and_learners(untidy):
     text = paragraph(untidy.results)
     assert "143 rows, after dropping 7 rows with no outcome" in text

@@ -11,7 +11,7 @@ from heldout.records.predictions import Predictions
 from heldout.records.results import Cut, Difference, Finding, Procedure, Results
 
 # The codes of the findings that left rows out.
-_DROPPING = ("missing_truth", "zero_weight", "shared_test_rows")
+_DROPPING = ("missing_truth", "missing_prediction", "zero_weight", "shared_test_rows")
 _OF_A_TEST = ("sensitivity", "specificity", "precision", "npv")
 _MOST_TESTS = 3
 

@@ -14,7 +14,11 @@ from heldout.report.text import capitalised, listed
 Key = TypeVar("Key")
 
 _MOST_NAMED = 4
-_DROPPED = {"missing_truth": "with no outcome", "zero_weight": "of weight zero"}
+_DROPPED = {
+    "missing_truth": "with no outcome",
+    "missing_prediction": "with no prediction from some model",
+    "zero_weight": "of weight zero",
+}
 
 
 def paragraph(results: Results) -> str:
