@@ -41,8 +41,7 @@ def unfair_metrics(panel: Panel, metrics: Sequence[Metric], settings: Settings) 
 
     def outguessed(metric: Metric) -> bool:
         guesses = (own, shares, np.full(len(shares), 1 / len(shares)))
-        sign = -1 if metric.direction == "lower" else 1
-        first, *others = (sign * _of_guessing(metric, shares, guess) for guess in guesses)
+        first, *others = (metric.sign * _of_guessing(metric, shares, guess) for guess in guesses)
         return not first >= max(others) - 1e-9
 
     return frozenset(

@@ -9,6 +9,7 @@ from heldout.analysis.estimation.assessment import Assessment
 from heldout.analysis.estimation.panel import Panel
 from heldout.analysis.prevalence import restated
 from heldout.common.phrases import repeated_option
+from heldout.common.vectors import are_zeros_and_ones
 from heldout.metrics import of_probabilities
 from heldout.metrics.metric import Metric
 from heldout.metrics.registry import find
@@ -71,7 +72,7 @@ class _Judge:
     def fault(self) -> str | None:
         """The plainest way in which the risks are off, as a clause."""
         risks = self.panel.forecasts[self.model]["probabilities"]
-        if all(np.isin(part, (0, 1)).all() for part in (risks[:100], risks)):  # these are labels
+        if are_zeros_and_ones(risks):  # these are labels
             return None
         tally = self.panel.ledger(self.model, self._metric(_RATIO), None, "whole").tally()
         observed = tally.mean(of_probabilities.event)[0]

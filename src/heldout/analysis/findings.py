@@ -9,6 +9,7 @@ from heldout.analysis.estimation.assessment import interval_in_force
 from heldout.analysis.estimation.notes import CLIPPED
 from heldout.analysis.estimation.panel import Panel
 from heldout.analysis.thresholds.picking import PARTS
+from heldout.analysis.thresholds.units import lower_markers
 from heldout.common.phrases import every_digit, first_few, repeated_option, where
 from heldout.metrics.metric import Metric
 from heldout.metrics.registry import ACCURACY, AUC
@@ -53,7 +54,7 @@ def of_direction(results: Results, estimates: Sequence[Estimate]) -> Iterator[Fi
 def _if_backwards(results: Results, model: str) -> str:
     if any(card.model == model and card.complemented for card in results.models):
         return "One minus it was taken for --lower, so pass it as --score."
-    if any(card.model == model and card.lower for card in results.models):
+    if model in lower_markers(results.models):
         return "Its sign was reversed for --lower, so leave that out."
     advice = None if results.scheme else outcome_of(results).if_backwards(model)
     return advice or "Check --positive and the direction of the score."

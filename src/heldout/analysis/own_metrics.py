@@ -30,7 +30,7 @@ def ready(asked: Sequence[Metric], target: Target, rows: Rows) -> list[Metric]:
             f"The metric {own[0]} is not built in, so it cannot allow for censoring. "
             "Ask for one such as c_index, auc or brier."
         )
-    order = outcome.in_listed_order(np.arange(len(target.classes)) * 1.0).astype(int).tolist()
+    order = outcome.tallied_order
     return [
         bound(each, outcome.needed_by(each), target.classes, order, outcome.as_tallied(rows))
         if each.declared.ledger is CallsLedger  # one that is bound has a ledger of its own
@@ -62,4 +62,4 @@ def is_outguessed(metric: Metric, panel: Panel, guess: int) -> bool:
         caller_of(metric).value(replace(sample, copies=np.outer(shares, rate).ravel()))
         for rate in rates
     )
-    return not (own - other) * (-1 if metric.direction == "lower" else 1) >= -1e-9
+    return not (own - other) * metric.sign >= -1e-9

@@ -56,8 +56,7 @@ def with_recalibrated(predictions: Predictions, settings: Settings) -> Predictio
         if model in seeds:
             seeds[name] = seeds[model]
         intercept, slope = lines[PARTS]  # no part has this number, so it is the fit on all rows
-        sign = "-" if slope < 0 else "+"
-        update = f"logit(new risk) = {intercept:.4f} {sign} {abs(slope):.4f} × logit({model})"
+        update = f"logit(new risk) = {intercept:.4f} + {slope:.4f} × logit({model})"
         cards.append(ModelCard(name, text=update, recalibrates=model))
         message = (
             f"The new intercept and slope of {model}: {update}. The figures of {name} "
@@ -93,10 +92,7 @@ def in_original_order(
 def _check(predictions: Predictions, has_risks: bool) -> None:
     outcome = outcome_of(predictions.target)
     if not outcome.takes_threshold:
-        raise InputError(
-            f"--recalibrate needs two classes, but {predictions.target.name!r} is read as "
-            f"{outcome.read_as}. Leave it out."
-        )
+        raise outcome.needs_two_classes("--recalibrate")
     if not has_risks:
         raise InputError("--recalibrate needs probabilities. Name them with --score or --percent.")
     if predictions.rows.copies is not None:

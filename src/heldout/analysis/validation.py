@@ -62,7 +62,4 @@ def check_applicable(settings: Settings, target: Target, asked: Sequence[Metric]
     }
     for option, is_unsuited in unsuited.items():
         if is_unsuited:
-            raise InputError(
-                f"{option} needs two classes, but {target.name!r} is read as {outcome.read_as}. "
-                "Leave it out."
-            )
+            raise outcome.needs_two_classes(option)

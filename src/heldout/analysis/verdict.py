@@ -19,10 +19,6 @@ _BLOCK = 4096
 _KINDS_OF_ERROR = 2  # missed positives and false alarms
 
 
-def _sign(metric: Metric) -> int:
-    return -1 if metric.direction == "lower" else 1
-
-
 def rank(
     estimates: Sequence[Estimate], metric: Metric, *, fair: bool, given: bool
 ) -> tuple[str, ...]:
@@ -39,7 +35,7 @@ def rank(
     brier = {e.model: e.value for e in estimates if e.metric == "brier" and e.class_ is None}
     if given and all(math.isfinite(brier.get(each.model, math.nan)) for each in defined):
         defined.sort(key=lambda each: brier[each.model])
-    defined.sort(key=lambda each: (-_sign(metric) * each.value, each.model != BASELINE))
+    defined.sort(key=lambda each: (-metric.sign * each.value, each.model != BASELINE))
     if not fair:
         defined.sort(key=lambda each: each.model == BASELINE)
     return tuple(estimate.model for estimate in defined)
@@ -160,7 +156,7 @@ def expected_of_first(measures: Sequence[Measure], layout: Layout, seed: int) ->
     rivals = [each for each in measures if each.model != BASELINE and np.isfinite(each.value[0])]
     if len(rivals) < 2:
         return None
-    metric, sign = rivals[0].metric, _sign(rivals[0].metric)
+    metric, sign = rivals[0].metric, rivals[0].metric.sign
     unit = layout.row if layout.group is None else layout.group
     effects: list[Array] = [each.evidence.influence.values for each in rivals]
     if unit is not None:

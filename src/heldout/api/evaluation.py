@@ -143,7 +143,7 @@ class Evaluation:
 
             pandas.DataFrame(run.by_split("auc"))
         """
-        if not any(self.predictions.design.training_rows):
+        if not self.predictions.design.has_fits:
             raise InputError("These predictions were given, so the run has no splits.")
         wanted = [self._metric(metric) for metric in metrics or self.results.metrics]
         for metric in wanted if metrics else ():
@@ -260,7 +260,7 @@ class Evaluation:
     @cached_property
     def _charted(self) -> Results:
         results, design = with_charts(self.results, self.predictions), self.predictions.design
-        if not any(design.training_rows) or design.kind == "loo" or not results.verdict.ranking:
+        if not design.has_fits or design.kind == "loo" or not results.verdict.ranking:
             return results
         return replace(results, splits=self.by_split(results.verdict.metric))
 

@@ -41,3 +41,13 @@ def midranks(values: Array) -> Floats:
     codes = codes_of(values)
     counts = np.bincount(codes)
     return np.asarray((np.cumsum(counts) - counts / 2)[codes] / len(codes))
+
+
+def places_in_runs(sizes: Ints) -> Ints:
+    """For runs of these sizes laid end to end, each element's place in its own: 0, 1, 0, 1, 2."""
+    return np.arange(sizes.sum()) - np.repeat(np.cumsum(sizes) - sizes, sizes)
+
+
+def are_zeros_and_ones(values: Array) -> bool:
+    """The first few usually tell."""
+    return all(np.isin(part, (0, 1)).all() for part in (values[:100], values))

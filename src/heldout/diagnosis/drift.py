@@ -60,29 +60,25 @@ def _drifts(gauge: Gauge) -> Iterator[Drift]:
         if (period := predictions.test.split) is None:
             return
         gauge, inflation = gauge.at(), constants.FORWARD_FACTOR  # each period has its own fit
-    elif predictions.rows.time is not None and not any(predictions.design.training_rows):
+    elif predictions.rows.time is not None and not predictions.design.has_fits:
         period = periods.cut(predictions.rows.time)
     else:
         return
     rows = gauge.predictions.rows
     labels, sizes = periods.labels(rows, period), np.bincount(period, rows.copies)
-    panel = gauge.panel(period)
+    panel, bare = gauge.panel(period), gauge.settings.interval == "none"
     for model in gauge.models:
         measure = gauge.measure(panel, model)
         if np.isnan(measure.value).all():
             continue
         errors = standard_errors(measure) * np.sqrt(inflation)
-        p, is_worse = _change(gauge.sign * measure.value, errors, sizes * 1.0)
+        p, is_worse = _change(gauge.metric.sign * measure.value, errors, sizes * 1.0)
         p = float(np.minimum(p * len(gauge.models), 1))
         found = [
-            Period(label, int(size), value, *((nan, nan) if _bare(gauge) else bounds))
+            Period(label, int(size), value, *((nan, nan) if bare else bounds))
             for label, size, (value, *bounds) in zip(labels, sizes, figures(measure), strict=True)
         ]
         yield Drift(model, gauge.metric.name, tuple(found), p, is_worse and p < gauge.alpha)
-
-
-def _bare(gauge: Gauge) -> bool:
-    return gauge.settings.interval == "none"
 
 
 def _change(merit: Floats, errors: Floats, sizes: Floats) -> tuple[float, bool]:

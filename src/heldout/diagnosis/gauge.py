@@ -62,11 +62,6 @@ class Gauge:
         return [model for model, forecasts in self.forecasts.items() if needs in forecasts]
 
     @property
-    def sign(self) -> int:
-        """Times a change in the metric, it is above zero for the better."""
-        return -1 if self.metric.direction == "lower" else 1
-
-    @property
     def alpha(self) -> float:
         return 1 - self.settings.level
 

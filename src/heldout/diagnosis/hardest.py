@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from heldout.analysis.thresholds.units import lower_markers
 from heldout.common.vectors import Array, Floats, midranks
 from heldout.diagnosis.gauge import Gauge
 from heldout.diagnosis.misses import Misses
@@ -36,8 +37,7 @@ def hardest(gauge: Gauge, model: str, origin: Origin) -> Iterator[HardRow]:
     mean = np.bincount(row, loss * known) / np.maximum(np.bincount(row, known), 1)
     if rows.place is not None:  # a row of the file may stand for several
         mean[1:] *= np.diff(rows.place)[: len(mean) - 1] != 0
-    classes = np.array(target.classes, object)
-    tallied = outcome_of(target).in_listed_order(np.arange(len(classes)) * 1.0).astype(int)
+    classes = np.array(target.classes, object)[outcome_of(target).tallied_order]
     for index in np.argsort(-mean, kind="stable")[:LISTED]:
         if mean[index] <= 0:
             return
@@ -48,13 +48,13 @@ def hardest(gauge: Gauge, model: str, origin: Origin) -> Iterator[HardRow]:
         elif is_marker:
             if mean[index] <= 0.25:  # it lies in the right half of the markers
                 return
-            sign = -1 if any(c.model == model and c.lower for c in gauge.predictions.models) else 1
-            said = classes[tallied[truth]], sign * float(forecasts["scores"][own].mean())
+            sign = -1 if model in lower_markers(gauge.predictions.models) else 1
+            said = classes[truth], sign * float(forecasts["scores"][own].mean())
         else:
             shares = _shares(misses.guess[own], len(classes))
             if shares[truth] >= shares.max():
                 continue
-            said = classes[tallied[truth]], classes[tallied[shares.argmax()]]
+            said = classes[truth], classes[shares.argmax()]
             confidence = float(shares.max()) if "probabilities" in forecasts else None
             confidence = confidence if stated is None else float(stated[index])
         place = origin.locate(int(index if rows.place is None else rows.place[index]))

@@ -97,7 +97,7 @@ def _of_model(
     for at, names in enumerate(sets):
         parts = [gauge.evidence(str(at * times + shuffle)) for shuffle in range(times)]
         broken = _on_average(gauge, parts, intact, donors)
-        sides = (intact, broken)[:: gauge.sign]
+        sides = (intact, broken)[:: gauge.metric.sign]
         gap = contrasts.contrast(gauge.metric, sides, _ONE_PAIR, gauge.layout.structure, "auto")
         bounds = gap.interval(1 - gauge.alpha / len(sets))
         found = (gap.value.item(), bounds.low.item(), bounds.high.item())

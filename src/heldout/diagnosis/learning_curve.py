@@ -10,7 +10,7 @@ import numpy as np
 from heldout.analysis.estimation import pairs
 from heldout.analysis.estimation.measures import Measure
 from heldout.analysis.estimation.panel import Panel
-from heldout.common.vectors import Floats, Ints, codes_of
+from heldout.common.vectors import Floats, Ints, codes_of, midranks, places_in_runs
 from heldout.diagnosis.gauge import figures
 from heldout.diagnosis.refitted import Refitted
 from heldout.engine import assembly
@@ -50,7 +50,7 @@ class Curves:
 
     def outlooks(self) -> Iterator[Outlook]:
         """Curves flatten, so the next doubling gains between nothing and what the last ones did."""
-        sign, metric = self.refitted.gauge.sign, self.refitted.gauge.metric
+        metric = self.refitted.gauge.metric
         for model, own in self.measures.items():
             *smaller, rows = own
             last, longer = (self._gain(own[rows], own[smaller[-2:][at]]) for at in (-1, 0))
@@ -59,8 +59,8 @@ class Curves:
                 trend = "rising" if last.verdict == "better" else "slowing"
             step = max(longer.value / float(np.log2(rows / smaller[-2:][0])), last.value, 0)
             _, low, high = figures(own[rows])[0]
-            low = max(min(low, low + sign * step), metric.low)
-            high = min(max(high, high + sign * step), metric.high)
+            low = max(min(low, low + metric.sign * step), metric.low)
+            high = min(max(high, high + metric.sign * step), metric.high)
             yield Outlook(model, trend, last.value, last.low, last.high, 2 * rows, low, high)
 
     def crossings(self) -> Iterator[Crossing]:
@@ -76,7 +76,7 @@ class Curves:
         gauge = self.refitted.gauge
         assert self.panel is not None
         (gap,) = pairs.differences([one, other], self.panel, "auto", gauge.settings.level)
-        return gap if gauge.sign > 0 else replace(gap.reversed(), verdict=gap.verdict)
+        return gap if gauge.metric.sign > 0 else replace(gap.reversed(), verdict=gap.verdict)
 
 
 def _outputs(refitted: Refitted) -> dict[str, dict[int, Output]]:
@@ -119,14 +119,11 @@ def _entering(refitted: Refitted, train: Ints, random: np.random.Generator) -> F
     """
     dataset = refitted.refits.dataset
     if refitted.gauge.predictions.design.kind == "time":
-        age = codes_of(-(train if dataset.time is None else dataset.time[train]))
-        sizes = np.bincount(age)
-        return np.asarray(((np.cumsum(sizes) - sizes / 2) / len(train))[age])
+        return midranks(-(train if dataset.time is None else dataset.time[train]))
     rows = dataset.rows
     unit = codes_of(train if rows.group is None else rows.group[train])
     stratum = outcome_of(dataset.target).observed(rows.truth).strata()[train].of_units(unit)
     order, sizes = np.lexsort((random.random(len(stratum)), stratum)), np.bincount(stratum)
     shares = np.empty(len(stratum))
-    before = (np.cumsum(sizes) - sizes)[stratum[order]]
-    shares[order] = (np.arange(len(order)) - before) / sizes[stratum[order]]
+    shares[order] = places_in_runs(sizes) / sizes[stratum[order]]
     return np.asarray(shares[unit])

@@ -3,7 +3,7 @@
 import numpy as np
 
 from heldout.common.phrases import every_digit
-from heldout.common.vectors import Floats, Ints, codes_of
+from heldout.common.vectors import Floats, Ints, codes_of, midranks
 from heldout.records.predictions import Rows
 
 _ALWAYS_APART, _MOST_APART = 12, 36  # instants, such as months, that each make a period
@@ -15,13 +15,10 @@ _SECONDS_A_DAY = 86_400
 def cut(time: Floats) -> Ints:
     """Each row's period. Rows of one instant stay together."""
     instant = codes_of(time)
-    sizes = np.bincount(instant)
     affordable = len(time) // _ENOUGH_ROWS
-    if len(sizes) <= max(_ALWAYS_APART, min(affordable, _MOST_APART)):
+    if instant.max() < max(_ALWAYS_APART, min(affordable, _MOST_APART)):
         return instant
-    middles = (np.cumsum(sizes) - sizes / 2) / len(time)
-    periods: Ints = codes_of(np.floor(middles * np.clip(affordable, 2, _PERIODS)))[instant]
-    return periods
+    return codes_of(np.floor(midranks(instant) * np.clip(affordable, 2, _PERIODS)))
 
 
 def labels(rows: Rows, period: Ints) -> list[str]:

@@ -95,7 +95,7 @@ class SegmentFinder:
         for gauge in _in_each_metric(judges):
             measure = gauge.measure(gauge.panel(inside.astype(np.intp)), model)
             (rest, _, _), own = figures(measure)
-            z = gauge.sign * (own[0] - rest) / np.hypot(*standard_errors(measure))
+            z = gauge.metric.sign * (own[0] - rest) / np.hypot(*standard_errors(measure))
             if special.ndtr(z) < gauge.alpha:
                 segment, metric = candidate.segment, gauge.metric
                 self.labels[metric.name] = metric.label

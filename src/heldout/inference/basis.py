@@ -29,13 +29,14 @@ class Interval:
     def otherwise(self, metric: Metric, fallback: Callable[[], "Interval"]) -> "Interval":
         """This interval, replaced where it is undefined or has no width."""
         sound = self._has_width(metric)
-        if sound.all():
-            return self
-        other = fallback()
+        return self if sound.all() else self.where(sound, fallback())
+
+    def where(self, kept: Bools, other: "Interval") -> "Interval":
+        """This interval in the segments that are `kept`, and the other in the rest."""
         return Interval(
-            np.where(sound, self.low, other.low),
-            np.where(sound, self.high, other.high),
-            np.where(sound, self.method, other.method),
+            np.where(kept, self.low, other.low),
+            np.where(kept, self.high, other.high),
+            np.where(kept, self.method, other.method),
         )
 
     def holding(self, value: Floats, metric: Metric) -> "Interval":

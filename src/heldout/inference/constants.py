@@ -1,4 +1,4 @@
-"""Every constant that was chosen by simulation. docs/ablation.md shows what each one earns.
+"""The constants that intervals and tests rest on. docs/ablation.md shows what each factor earns.
 
 Read them as `constants.NAME`, so that `benchmarks/coverage.py --ablate` can switch them off.
 """
@@ -20,3 +20,15 @@ LOSS_SKEW = 5.0
 MEAN_SKEW = 1.5
 # Ranks are bounded, so a difference in AUC has lighter tails than its few deciding rows suggest.
 PAIRED_AUC_DF = 5.0
+
+# Where one rule takes over from another.
+# From this many rows a class, the variance that the jackknife loses is 1% of the width.
+AMPLE_CLASS_ROWS = 50
+# A class needs four rows to show how a difference varies. Weights make sizes fractional.
+ROWS_TO_SHOW_A_GAP = 3.5
+# A flawless ranking tells as much as one with a single pair out of order.
+DF_OF_ONE_SWAP = 4
+# What a single deciding row gives.
+LEAST_DF = 2
+# Of a mean. Past both, log-normal and Pareto values were covered less than 92% of the time.
+IMPLIED_SKEW, SEEN_SKEW = 1.5, 0.25

@@ -13,8 +13,6 @@ from heldout.inference.score_intervals import newcombe_rows, wilson
 from heldout.metrics.declaration import IntervalRule, Sizes
 from heldout.tallies.calls import CallsLedger
 
-_DF_OF_ONE_SWAP = 4  # a flawless ranking tells as much as one with a single pair out of order
-
 
 def default_interval(basis: Basis) -> Interval:
     return _RULES[basis.metric.rule](basis).holding(basis.value, basis.metric)
@@ -58,7 +56,7 @@ def _bounded(basis: Basis, presumed_rows: Floats) -> Interval:
     variance of a share of `presumed_rows`, each counting for its degrees of freedom.
     """
     (share, width), spread = _unit_scale(basis), basis.spread
-    df = np.where(spread.moved, spread.informing, _DF_OF_ONE_SWAP)
+    df = np.where(spread.moved, spread.informing, constants.DF_OF_ONE_SWAP)
     # A small class caps what the many rows of a large one can tell.
     df = np.minimum(df, _balanced_rows(basis) / 4)
     measured = np.nan_to_num(spread.variance / (width**2 * share * (1 - share)), posinf=0)

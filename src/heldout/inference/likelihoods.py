@@ -37,6 +37,10 @@ class Test:
     p: float
     name: str
 
+    @classmethod
+    def by_chi2(cls, chi2: float, df: int, name: str = "likelihood-ratio test") -> "Test":
+        return cls(chi2, float(special.chdtrc(df, chi2)), name)
+
 
 @dataclass(frozen=True)
 class Likelihood(ABC):
@@ -68,7 +72,7 @@ class Likelihood(ABC):
     def ratio_test(self, smaller: Point, larger: Point) -> Test:
         chi2 = max(0.0, 2 * (larger.value - smaller.value))
         df = len(larger.information) - len(smaller.information)
-        return Test(chi2, float(special.chdtrc(df, chi2)), "likelihood-ratio test")
+        return Test.by_chi2(chi2, df)
 
 
 class Logistic(Likelihood):
@@ -148,6 +152,6 @@ class Normal(Likelihood):
         df, left = size - len(smaller.information), min(1.0, larger.value / smaller.value)
         chi2 = float(-special.xlogy(rows, left)) + 0.0
         if rows >= _ROWS_FOR_CHI2 * size:
-            return Test(chi2, float(special.chdtrc(df, chi2)), "likelihood-ratio test")
+            return Test.by_chi2(chi2, df)
         exact = special.betainc((rows - size) / 2, df / 2, left)
         return Test(chi2, float(exact), "likelihood-ratio test (exact, by F)")

@@ -8,9 +8,6 @@ from heldout.inference.basis import Basis, Interval, t_quantile
 from heldout.inference.score_intervals import clopper_pearson, wilson
 from heldout.tallies.pools import Block
 
-# Of a mean. Past both, log-normal and Pareto values were covered less than 92% of the time.
-_IMPLIED_SKEW, _SEEN_SKEW = 1.5, 0.25
-
 
 def mean_interval(basis: Basis) -> Interval:
     """Wilson's where every value is at one limit or the other, and otherwise a stretched t."""
@@ -19,7 +16,7 @@ def mean_interval(basis: Basis) -> Interval:
     if is_share.all():
         return _wilson(basis)
     stretched = _stretched_t(basis, at_limits)
-    return _either(is_share, _wilson(basis), stretched) if is_share.any() else stretched
+    return _wilson(basis).where(is_share, stretched) if is_share.any() else stretched
 
 
 def classic_mean_interval(basis: Basis) -> Interval:
@@ -30,15 +27,7 @@ def classic_mean_interval(basis: Basis) -> Interval:
         return student
     rows = basis.spread.units
     bounds = clopper_pearson(np.rint(_share(basis) * rows), rows, basis.level)
-    return _either(is_share, Interval(*_from_shares(basis, bounds), "Clopper-Pearson"), student)
-
-
-def _either(first: Bools, one: Interval, other: Interval) -> Interval:
-    return Interval(
-        np.where(first, one.low, other.low),
-        np.where(first, one.high, other.high),
-        np.where(first, one.method, other.method),
-    )
+    return Interval(*_from_shares(basis, bounds), "Clopper-Pearson").where(is_share, student)
 
 
 def _shares_at_limits(basis: Basis) -> Floats:
@@ -127,9 +116,9 @@ def has_unseen_tail(basis: Basis) -> Bools:
     above, roots, total = (sample.pools.sum(x * mass) for x in (excess > 0, excess**0.5, excess))
     widening = (total / roots * above / roots) ** 4  # exp of the variance of the logarithms
     rows = _independent_rows(basis) * above / sample.pool_mass
-    wide: Bools = (widening + 2) * np.sqrt((widening - 1) / rows) > _IMPLIED_SKEW
+    wide: Bools = (widening + 2) * np.sqrt((widening - 1) / rows) > constants.IMPLIED_SKEW
     # Values that crowd towards the floor spread widely too, with no long tail.
-    return wide & (_skewness(basis) > _SEEN_SKEW) if wide.any() else wide
+    return wide & (_skewness(basis) > constants.SEEN_SKEW) if wide.any() else wide
 
 
 def _stretched_t(basis: Basis, at_limits: Floats) -> Interval:

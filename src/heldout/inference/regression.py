@@ -64,7 +64,7 @@ def robust_score_test(likelihood: Likelihood, smaller: Fit, design: Floats, unit
     own = scores[:, known:] - scores[:, :known] @ explained
     total = own.sum(axis=0)
     chi2 = float(total @ linalg.pinvh(own.T @ own) @ total)
-    return Test(chi2, float(special.chdtrc(len(added), chi2)), "robust score test")
+    return Test.by_chi2(chi2, len(added), "robust score test")
 
 
 def margins(

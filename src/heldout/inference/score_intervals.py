@@ -30,15 +30,18 @@ def newcombe_rows(auc: Floats, balanced_rows: Floats, rows: Floats) -> Floats:
 
     With two classes, `balanced_rows` is 4 × positives × negatives / `rows`.
     """
-    shape = (1 - auc) / (2 - auc) + auc / (1 + auc)
-    return balanced_rows * rows / 4 / (1 + (rows / 2 - 1) * shape)
+    return balanced_rows * rows / 4 / _shared_row_factor(auc, rows)
+
+
+def _shared_row_factor(auc: Floats, rows: Floats) -> Floats:
+    """How far pairs that share a row raise the variance over that of independent pairs."""
+    return 1 + (rows / 2 - 1) * ((1 - auc) / (2 - auc) + auc / (1 + auc))
 
 
 def newcombe(
     auc: Floats, positives: Floats, negatives: Floats, z: Floats | float
 ) -> tuple[Floats, Floats]:
     """Each AUC from which the observed one is within z of its standard errors."""
-    others = (positives + negatives) / 2 - 1
     scale = z * z / (positives * negatives)
     inside = np.array([auc, auc])
     gap = np.array([0 - auc, 1 - auc])
@@ -46,6 +49,6 @@ def newcombe(
     for _ in range(_ROUNDS):
         gap /= _PARTS
         t = inside + cuts * gap
-        variance = t * (1 - t) * (1 + others * ((1 - t) / (2 - t) + t / (1 + t)))
+        variance = t * (1 - t) * _shared_row_factor(t, positives + negatives)
         inside = inside + gap * ((auc - t) ** 2 <= scale * variance).sum(0)
     return inside[0], inside[1]

@@ -16,8 +16,6 @@ from heldout.tallies.gaps import Gaps, power_sums
 from heldout.tallies.ledger import Influence
 from heldout.tallies.pools import Pools
 
-_LEAST_DF = 2  # what a single deciding row gives
-
 
 @dataclass(frozen=True)
 class Evidence:
@@ -178,7 +176,9 @@ class Structure:
                 variance = np.fmax(variance, np.where(between > noise, between, 0))
         measured = np.where(rows.variance > 0, variance / rows.variance, 0.0)
         inflation = np.maximum(measured, floor * design_effect)
-        informing = np.maximum(np.where(one_set > 0, rows.df / design_effect, 0), _LEAST_DF)
+        informing = np.maximum(
+            np.where(one_set > 0, rows.df / design_effect, 0), constants.LEAST_DF
+        )
         inflation = inflation * evidence.of_fixed_weights
         moved = (rows.variance > 0) | (variance > 0)
         return Spread(
@@ -194,7 +194,7 @@ class Structure:
         return _Jackknife(
             count,
             np.where(squares > noise, squares * self.repeats, 0.0),
-            np.fmax(df, np.clip(count - 1, 1, _LEAST_DF)),
+            np.fmax(df, np.clip(count - 1, 1, constants.LEAST_DF)),
             np.where(squares > noise, np.fmax(deciding, 1), 1.0),
         )
 

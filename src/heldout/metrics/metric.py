@@ -69,6 +69,11 @@ class Metric:
         return self.better or self.declared.direction
 
     @property
+    def sign(self) -> int:
+        """Times a change in the metric, it is above zero for the better."""
+        return -1 if self.direction == "lower" else 1
+
+    @property
     def per_class(self) -> bool:
         """With more than two classes, it has a value for each."""
         return self.declared.two_class and not self.average

@@ -4,7 +4,6 @@ from functools import partial
 
 import numpy as np
 
-from heldout.common.errors import InputError
 from heldout.common.vectors import Array
 from heldout.metrics.declaration import UNBOUNDED, check_setting, declare
 from heldout.tallies.confusion import Confusion
@@ -215,8 +214,7 @@ def f1(c: Confusion) -> Array:
 
 
 def _fbeta_limits(beta: float) -> tuple[float, float]:
-    if not beta > 0:
-        raise InputError(f"fbeta needs a beta above 0, not {beta}. Try 'fbeta(beta=2)'.")
+    check_setting("fbeta", "beta", beta, beta > 0, "above 0", 2)
     return 0.0, 1.0
 
 

@@ -2,9 +2,8 @@
 
 from functools import partial
 
-from heldout.common.errors import InputError
 from heldout.common.vectors import Array
-from heldout.metrics.declaration import declare
+from heldout.metrics.declaration import check_setting, declare
 from heldout.tallies.class_pairs import ClassPairs, ClassPairsLedger
 from heldout.tallies.ranking import Ranking
 from heldout.tallies.ranking_ledger import RankingLedger
@@ -38,11 +37,8 @@ def auc(r: Ranking) -> Array:
 
 
 def _partial_auc_limits(specificity: float, standardise: bool) -> tuple[float, float]:
-    if not 0 <= specificity < 1:
-        raise InputError(
-            f"partial_auc needs a specificity from 0 to under 1, not {specificity}. "
-            "Try 'partial_auc(specificity=0.8)'."
-        )
+    fits = 0 <= specificity < 1
+    check_setting("partial_auc", "specificity", specificity, fits, "from 0 to under 1", 0.8)
     width = round(1 - specificity, 15)
     return (1 - 1 / (2 - width), 1.0) if standardise else (0.0, width)
 

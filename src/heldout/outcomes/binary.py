@@ -49,10 +49,6 @@ class Binary(Categorical):
     def learning(self) -> TwoClasses:
         return TwoClasses(self.target)
 
-    @property
-    def saved_scores(self) -> list[str]:
-        return ["score"]
-
     def as_tallied(self, rows: Rows) -> Rows:
         return replace(rows, truth=self._positive_as_one(rows.truth))
 

@@ -11,7 +11,7 @@ from heldout.metrics import registry
 from heldout.metrics.metric import Metric
 from heldout.outcomes.categorical import Categorical
 from heldout.outcomes.learning import ManyClasses
-from heldout.records.predictions import Output, Rows
+from heldout.records.predictions import Output
 
 
 class Multiclass(Categorical):
@@ -31,9 +31,6 @@ class Multiclass(Categorical):
     @property
     def saved_scores(self) -> list[str]:
         return [f"score_{label}" for label in self.target.classes]
-
-    def as_tallied(self, rows: Rows) -> Rows:
-        return rows
 
     def _predicted_classes(self, output: Output, threshold: Floats | float | None) -> Array | None:
         if output.labels is not None or output.scores is None:

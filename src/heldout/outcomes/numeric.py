@@ -11,7 +11,7 @@ from heldout.metrics.metric import Metric
 from heldout.outcomes.learning import Regression
 from heldout.outcomes.observed import Measurements
 from heldout.outcomes.outcome import Forecasts, Outcome
-from heldout.records.predictions import Output, Rows
+from heldout.records.predictions import Output
 
 
 class Numeric(Outcome):
@@ -35,13 +35,6 @@ class Numeric(Outcome):
     @property
     def learning(self) -> Regression:
         return Regression(self.target)
-
-    @property
-    def saved_scores(self) -> list[str]:
-        return ["score"]
-
-    def as_tallied(self, rows: Rows) -> Rows:
-        return rows
 
     def needed_by(self, metric: Metric) -> Needs:
         """A user's function of plain predictions serves for numbers as for labels."""

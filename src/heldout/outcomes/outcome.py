@@ -45,9 +45,9 @@ class Outcome(ABC):
         """The fields of `Rows` that make up the truth, and their types in a saved run."""
 
     @property
-    @abstractmethod
     def saved_scores(self) -> list[str]:
         """The columns that hold `Output.scores` in a saved run."""
+        return ["score"]
 
     # What the analysis and the report ask. A class attribute can answer an abstract property.
 
@@ -96,9 +96,9 @@ class Outcome(ABC):
         """Whether two-class metrics and curves are given for each class against the rest."""
         return False
 
-    @abstractmethod
     def as_tallied(self, rows: Rows) -> Rows:
         """The rows with the truth and the weights that the ledgers are to see."""
+        return rows
 
     def events(self, rows: Rows) -> Array | None:
         """1 for each row that had the event, where the outcome is one."""
@@ -120,6 +120,11 @@ class Outcome(ABC):
     def in_listed_order(self, counts: Floats) -> Floats:
         """Counts with tallied classes along each axis, in the order of the target's classes."""
         return counts
+
+    @property
+    def tallied_order(self) -> list[int]:
+        """The place among the target's classes of each tallied code."""
+        return [int(at) for at in self.in_listed_order(np.arange(len(self.target.classes)) * 1.0)]
 
     @abstractmethod
     def forecasts(self, output: Output, threshold: Floats | float | None) -> Forecasts:
@@ -160,6 +165,13 @@ class Outcome(ABC):
                 f"The metric {metric.name} does not apply to {self.target.name!r}, which is read "
                 f"as {self.read_as}. Choose another --metric, or set --task."
             )
+
+    def needs_two_classes(self, option: str) -> InputError:
+        """The refusal of an option that this outcome does not take."""
+        return InputError(
+            f"{option} needs two classes, but {self.target.name!r} is read as {self.read_as}. "
+            "Leave it out."
+        )
 
     def reported(self, metric: Metric) -> list[Metric]:
         """The metric as it is here, and any that it brings with it."""

@@ -10,13 +10,13 @@ import numpy as np
 import polars as pl
 
 from heldout.common.errors import InputError
-from heldout.common.vectors import Array, Floats
+from heldout.common.vectors import Array, Floats, are_zeros_and_ones
 from heldout.metrics import registry
 from heldout.metrics.declaration import Needs
 from heldout.metrics.metric import Metric
 from heldout.outcomes.observed import Measurements
 from heldout.outcomes.outcome import Forecasts, Outcome
-from heldout.records.predictions import Output, Rows
+from heldout.records.predictions import Output
 from heldout.tallies.item_ranks import ranks_within_items
 
 _MEAN, _MEAN_RANK = registry.find("mean"), registry.find("mean_rank")
@@ -56,9 +56,6 @@ class PerItem(Outcome):
     def ranking_metrics(self) -> tuple[Metric, ...]:
         return (_ACCURACY if self.target.matched else _MEAN,)
 
-    def as_tallied(self, rows: Rows) -> Rows:
-        return rows
-
     def forecasts(self, output: Output, threshold: Floats | float | None) -> Forecasts:
         assert output.scores is not None
         return {"items": output.scores}
@@ -75,7 +72,7 @@ class PerItem(Outcome):
     def adds_nothing(self, metric: Metric, forecasts: Mapping[str, Forecasts]) -> bool:
         """Of passes and failures, the mean rank only restates the mean."""
         values = (each["items"] for each in forecasts.values())
-        return metric.needs == "item_ranks" and all(np.isin(each, (0, 1)).all() for each in values)
+        return metric.needs == "item_ranks" and all(map(are_zeros_and_ones, values))
 
     def check_metric(self, metric: Metric) -> None:
         if metric.needs not in self.offers and not self._is_accuracy(metric):

@@ -106,6 +106,11 @@ class Design:
     seeds: Mapping[str, int] = field(default_factory=dict)  # how many each model was trained with
 
     @property
+    def has_fits(self) -> bool:
+        """Whether the run fitted its models itself, on splits."""
+        return any(self.training_rows)
+
+    @property
     def is_blended(self) -> bool:
         """Whether an estimate draws on the training rows too."""
         return self.estimator not in (None, "oob")

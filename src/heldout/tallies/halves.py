@@ -9,7 +9,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from heldout.common.vectors import Array, Floats, Ints
+from heldout.common.vectors import Array, Floats, Ints, codes_of
 
 
 def changes_by_halves(
@@ -52,13 +52,13 @@ def _deal(
     if group is not None:
         _, first, unit = np.unique(group, return_index=True, return_inverse=True)
         fold = fold[first]
-    fold = np.unique(fold, return_inverse=True)[1]
+    fold = codes_of(fold)
     if fold.max() >= most // 2:
         fold = np.zeros_like(fold)
     in_a_fold = most // (int(fold.max()) + 1)
     turn = np.empty(len(fold), dtype=np.intp)
     turn[np.argsort(fold + random.random(len(fold)))] = np.arange(len(fold))
-    block = np.unique(fold * in_a_fold + turn % in_a_fold, return_inverse=True)[1]
+    block = codes_of(fold * in_a_fold + turn % in_a_fold)
     return block[unit], len(fold)
 
 

@@ -6,7 +6,7 @@ import numpy as np
 
 from heldout.analysis.curves.tracing import numbers
 from heldout.analysis.estimation.layout import Layout, pick
-from heldout.common.vectors import Floats, Ints
+from heldout.common.vectors import Floats, Ints, codes_of
 from heldout.records.results import Curve
 from heldout.tallies.follow_up import FollowUp, Product
 from heldout.tallies.pools import Pools
@@ -41,7 +41,7 @@ def kaplan_meier_curves(layout: Layout, model: str, scores: Floats) -> Iterator[
 
 def _thirds(scores: Floats, mass: Floats | None) -> list[Ints]:
     """A score's rows go to the third in which the middle one of them lies."""
-    level = np.unique(scores, return_inverse=True)[1]
+    level = codes_of(scores)
     each = np.bincount(level, mass)
     third = (3 * (each.cumsum() - each / 2) // each.sum()).clip(0, 2)[level]
     return [np.flatnonzero(third == one) for one in np.unique(third)]

@@ -100,7 +100,7 @@ class Assessment:
             for name, measures in overall.items():
                 if self.ranking and name == self.ranking.name:
                     self.expected = expected_of_first(measures, panel.layout, self.settings.seed)
-                    sign = 1 if self.ranking.direction == "lower" else -1
+                    sign = -self.ranking.sign
                     self._order = {m.model: sign * np.nan_to_num(m.value[0]) for m in measures}
                 measures.sort(key=lambda measure: self._order.get(measure.model, 0))
                 self.differences += pairs.differences(measures, panel, kind, self.settings.level)

@@ -11,7 +11,7 @@ from heldout.analysis.estimation.bias import slack
 from heldout.analysis.estimation.measures import Measure
 from heldout.analysis.estimation.panel import Panel
 from heldout.common.vectors import Array, Bools, Floats, Ints
-from heldout.inference import contrasts
+from heldout.inference import constants, contrasts
 from heldout.inference.basis import runner_up
 from heldout.inference.contrasts import Contrast
 from heldout.inference.of_tables import effective_rows
@@ -21,7 +21,6 @@ from heldout.tallies.ledger import Influence
 
 _ONE_PAIR = "The interval is for this pair alone; the verdict allows for all the pairs compared."
 _OTHER_TEST = "The interval is a large-sample one; the verdict follows the exact test."
-_ROWS_TO_SHOW_A_GAP = 3.5  # under four, in sizes that weights make fractional
 _BATCH_VALUES = 1 << 20  # of the folds and bootstrap replicates that are written out for each pair
 # A few high-scoring negatives decide these, and a sample can lack them for one model by luck.
 _TOP_OF_RANKING = ("partial_auc", "average_precision")
@@ -167,11 +166,11 @@ def _beyond_tiny_classes(pairs: Pairs, contrast: Contrast) -> Floats:
     metric, sizes = basis.metric, basis.class_sizes
     if metric.needs == "labels" and sizes.shape[-1] == 2:
         rows = runner_up(sizes)
-        if (rows >= _ROWS_TO_SHOW_A_GAP).all():
+        if (rows >= constants.ROWS_TO_SHOW_A_GAP).all():
             return contrast.error
         if metric.rule == "share":
             rows = pairs.sides(lambda each: effective_rows(each.basis)).max(0)
-        tiny = (runner_up(sizes) < _ROWS_TO_SHOW_A_GAP) & (rows < _ROWS_TO_SHOW_A_GAP)
+        tiny = np.maximum(runner_up(sizes), rows) < constants.ROWS_TO_SHOW_A_GAP
         # As in a sign test, k rows put a gap at most √k standard errors from zero.
         least = np.where(tiny & (rows > 0), np.abs(contrast.value) / np.sqrt(rows), 0)
         return np.asarray(np.maximum(contrast.error, least))

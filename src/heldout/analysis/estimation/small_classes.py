@@ -10,15 +10,14 @@ import numpy as np
 
 from heldout.analysis.estimation.layout import Layout
 from heldout.common.vectors import Floats
+from heldout.inference import constants
 from heldout.inference.basis import Basis, Interval
 from heldout.inference.spread import Evidence
-
-_AMPLE_ROWS = 50  # from here the loss is 1% of the width, and not worth a pass over the rows
 
 
 def has_small_classes(layout: Layout) -> bool:
     rows = layout.class_rows
-    return layout.classes > 2 and bool(((rows > 0) & (rows < _AMPLE_ROWS)).any())
+    return layout.classes > 2 and bool(((rows > 0) & (rows < constants.AMPLE_CLASS_ROWS)).any())
 
 
 def restored(evidence: Evidence, layout: Layout, values: Floats, shares: Floats) -> Evidence:
@@ -28,7 +27,7 @@ def restored(evidence: Evidence, layout: Layout, values: Floats, shares: Floats)
     # Leaving out a class's only row takes the class out of the mean.
     dropped = (shares / (1 - shares) * (values - evidence.value) / layout.repeat_counts).T
     dropped = np.where(alone & np.isfinite(dropped), dropped, 0)
-    scale = np.where(alone | (rows >= _AMPLE_ROWS), 1, np.sqrt(rows / (rows - 1)))
+    scale = np.where(alone | (rows >= constants.AMPLE_CLASS_ROWS), 1, np.sqrt(rows / (rows - 1)))
     influence = evidence.influence.values * scale.take(cell) + dropped.take(cell)
     return replace(evidence, influence=replace(evidence.influence, values=influence))
 

@@ -8,7 +8,7 @@ import polars as pl
 
 from heldout.common.errors import InputError
 from heldout.common.phrases import repeated_option
-from heldout.common.vectors import Bools, Ints
+from heldout.common.vectors import Bools, Ints, places_in_runs
 from heldout.intake.predictions.items import items_of
 from heldout.intake.rows import finite_numbers
 from heldout.records.predictions import Predictions
@@ -76,9 +76,8 @@ def as_single_items(
         )
     sizes = copies.astype(np.int64)
     index = np.repeat(np.arange(len(sizes)), sizes)
-    copy = np.arange(len(index)) - np.repeat(sizes.cumsum() - sizes, sizes)
     columns = {role: column.taken(index) for role, column in by_role.items()}
-    ids = columns["id"].text() + " #" + pl.Series(copy + 1).cast(pl.String)
+    ids = columns["id"].text() + " #" + pl.Series(places_in_runs(sizes) + 1).cast(pl.String)
     columns["id"] = replace(columns["id"], cells=ids)
     return _written_out(stacked, index), columns
 

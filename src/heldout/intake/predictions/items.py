@@ -9,7 +9,7 @@ import polars as pl
 
 from heldout.common.errors import InputError
 from heldout.common.phrases import counted
-from heldout.common.vectors import Array, Floats, Ints
+from heldout.common.vectors import Array, Floats, Ints, places_in_runs
 from heldout.intake.ids import id_text
 from heldout.records.predictions import Output, Rows
 from heldout.tables import Column
@@ -118,7 +118,7 @@ def lined_up(items: Items, run: Ints, names: Sequence[str], *, averaged: bool) -
         return Lineup(order.reshape(len(names), -1), np.repeat(np.arange(width), most), most)
     # Each item is a length of 1 that a run's rows share equally. Cut wherever any run's rows meet.
     sizes = counts.ravel()
-    within = (np.arange(len(cell)) - np.repeat(starts, sizes)) / np.repeat(sizes, sizes)
+    within = places_in_runs(sizes) / np.repeat(sizes, sizes)
     begins = items.of_row[order] + within
     cuts = np.unique(begins)
     bounds = np.append(starts[::width], len(cell))

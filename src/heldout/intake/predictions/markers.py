@@ -39,10 +39,7 @@ class Scales:
             return predictions
         outcome, outputs = outcome_of(predictions.target), dict(predictions.test.outputs)
         if not outcome.takes_threshold:
-            raise InputError(
-                f"{next(iter(self.named))} needs two classes, but {predictions.target.name!r} is "
-                f"read as {outcome.read_as}. Leave it out."
-            )
+            raise outcome.needs_two_classes(next(iter(self.named)))
         scored = [model for model, output in outputs.items() if output.scores is not None]
         lower, marker, percent = (
             self._models(flag, scored) for flag in ("--lower", "--marker", "--percent")

@@ -8,7 +8,7 @@ import numpy as np
 import polars as pl
 
 from heldout.common.phrases import repeated_option
-from heldout.common.vectors import Array, Ints
+from heldout.common.vectors import Array, Ints, codes_of
 from heldout.intake.ids import is_constant_within
 from heldout.intake.predictions.items import first_rows, id_codes
 from heldout.intake.subjects import is_identifier_name
@@ -121,7 +121,7 @@ def _are_alike(output: Output, codes: Ints, truth: Array) -> bool:
         values = output.scores[np.arange(len(truth)), truth]
     else:
         values = output.scores
-    classes = np.unique(truth, return_inverse=True)[1]
+    classes = codes_of(truth)
     rest = values - (np.bincount(classes, values) / np.bincount(classes))[classes]
     # Products within a subject sum to about 0 if its rows are independent. The variance is by
     # class, for errors may be far commoner in one.

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from heldout.common.probabilities import ARITHMETIC_SLACK, near_one
-from heldout.common.vectors import Floats
+from heldout.common.vectors import Floats, are_zeros_and_ones
 from heldout.intake.rows import finite_numbers
 from heldout.records.predictions import Output
 from heldout.records.results import Finding
@@ -28,9 +28,7 @@ def vector_output(column: Column, findings: list[Finding], *, of_negative: bool 
     is_probability = low >= -ARITHMETIC_SLACK and high <= 1 + ARITHMETIC_SLACK
     if is_probability and (low < 0 or high > 1):
         values = values.clip(0, 1)
-    if (low, high) == (0, 1) and all(
-        np.isin(part, (0, 1)).all() for part in (values[:100], values)
-    ):
+    if (low, high) == (0, 1) and are_zeros_and_ones(values):
         message = (
             f"Column {column.name!r} holds only 0 and 1, so its AUC is that of one threshold. "
             f"{AS_LABELS} The model's probabilities would tell more."

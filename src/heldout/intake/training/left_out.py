@@ -9,6 +9,7 @@ from scipy.special import chdtrc
 
 from heldout.common.errors import InputError
 from heldout.common.phrases import repeated_option
+from heldout.common.vectors import codes_of
 from heldout.intake.training import features
 from heldout.intake.training.features import LeftOut
 from heldout.outcomes.observed import Observed
@@ -87,7 +88,7 @@ def _predicts(column: Column, why: LeftOut, truth: Observed) -> bool:
     if bins < 2 or not truth.varies:
         return False
     cell = ((ranks - 1) * bins / len(truth)).floor().fill_null(bins).cast(pl.Int64).to_numpy()
-    cell = np.unique(cell, return_inverse=True)[1]
+    cell = codes_of(cell)
     sizes = np.bincount(cell)
     outcomes = truth.columns()
     centred = outcomes - outcomes.mean(axis=0)

@@ -6,7 +6,7 @@ from typing import Self
 
 import numpy as np
 
-from heldout.common.vectors import Array, Bools, Floats, Ints, codes_of, midranks
+from heldout.common.vectors import Array, Bools, Floats, Ints, codes_of, midranks, places_in_runs
 from heldout.outcomes.observed.base import Observed
 from heldout.outcomes.observed.measurements import Measurements
 from heldout.schemes.strata import ByClass, Strata
@@ -55,7 +55,7 @@ class ClassCodes(Observed):
         """Rare classes are kept whole. The codes are from 0, and all in use."""
         rows = rows[np.argsort(self.values[rows], kind="stable")]
         counts = np.bincount(self.values[rows])
-        place = np.arange(len(rows)) - np.repeat(np.cumsum(counts) - counts, counts)
+        place = places_in_runs(counts)
         enough = np.repeat(counts >= _FEWEST_IN_CLASS, counts)
         rows = rows[enough & (place < max(size // len(counts), _ENOUGH_IN_CLASS))]
         return rows, replace(self, values=codes_of(self.values[rows]))
