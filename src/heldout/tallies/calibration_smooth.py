@@ -1,95 +1,22 @@
-"""The smooth calibration curve: Cleveland's lowess, without robustness steps, as rms draws it.
+"""The smooth calibration curve of each pool.
 
 Rows are gathered in narrow cells of predicted risk, so the cost of a fit does not grow with them.
 """
 
-from dataclasses import dataclass
+from collections.abc import Iterator
 from functools import cached_property
 
 import numpy as np
 
 from heldout.common.vectors import Array, Floats, Ints
 from heldout.tallies.ledger import Formula, Ledger, leave_out
+from heldout.tallies.lowess import Lowess
 from heldout.tallies.pools import Block
 from heldout.tallies.sample import Sample
 
-_SPAN = 2 / 3  # of the weight, in each local line
 _CELLS = 512
-_CELLS_A_LINE = 8  # the curve is straight between its lines
-_LEAST_SPREAD = 1e-3  # of a line's risks, over the range of all; with less it is given no slope
-
-
-@dataclass(frozen=True, eq=False)
-class Smooth:
-    """One pool's curve. The fields have an element for each cell that holds rows."""
-
-    cells: Ints
-    risk: Floats  # the mean prediction
-    mass: Floats
-    residual: Floats  # the observed share less `risk`
-    squared_mass: Floats
-    noise: Floats  # the sum of the squared, weighted residuals
-
-    @cached_property
-    def anchors(self) -> Ints:
-        """The cells at which a line is fitted."""
-        first = np.flatnonzero(np.diff(self.cells // _CELLS_A_LINE, prepend=-1))
-        return np.union1d(first, len(self.cells) - 1)
-
-    @cached_property
-    def _lines(self) -> tuple[Floats, Floats]:
-        """`[anchor, cell]`: what a unit of weight adds to a line's height, and the line there."""
-        risk, mass = self.risk, self.mass
-        away = risk - risk[self.anchors, None]
-        below = mass.cumsum()
-        last = below.searchsorted(below - mass + below[-1] * _SPAN * (1 - 1e-9))
-        first = np.flatnonzero(last < len(risk))
-        reach = np.maximum(-away[:, first], away[:, last[first]]).min(1, keepdims=True)
-        near = np.minimum(np.abs(away) / np.maximum(reach, 1e-300), 1)
-        near = 1 - near * near * near
-        kernel = near * near * near
-        kernel /= (kernel @ mass)[:, None]
-        centre = ((kernel * away) @ mass)[:, None]
-        away -= centre
-        spread = ((kernel * away * away) @ mass)[:, None]
-        sloped = spread > (_LEAST_SPREAD * (risk[-1] - risk[0])) ** 2
-        tilt = kernel * away / np.where(sloped, spread, np.inf)
-        total = mass * self.residual
-        return kernel - centre * tilt, (kernel @ total)[:, None] + (tilt @ total)[:, None] * away
-
-    def _at_cells(self, at_anchors: Floats) -> Floats:
-        return np.interp(self.risk, self.risk[self.anchors], at_anchors)
-
-    @cached_property
-    def gap(self) -> Floats:
-        """The curve less the predicted risk."""
-        return self._at_cells(self._lines[0] @ (self.mass * self.residual))
-
-    @cached_property
-    def mean_gap(self) -> float:
-        return float(np.abs(self.gap) @ self.mass / self.mass.sum())
-
-    @property
-    def error(self) -> Floats:
-        """The curve's standard error for independent rows, a little high where it is far off."""
-        return self._at_cells(np.sqrt(self._lines[0] ** 2 @ self.noise))
-
-    @property
-    def rows(self) -> Floats:
-        """How many equal rows each point of the curve is worth."""
-        return 1 / self._at_cells(self._lines[0] ** 2 @ self.squared_mass)
-
-    def pull(self) -> Floats:
-        """Weight moves `mean_gap` by the first of these, plus the second times its residual."""
-        weights, lines = self._lines
-        place = self._at_cells(np.arange(len(weights)) * 1.0)
-        left, signed = place.astype(np.intp), np.sign(self.gap) * self.mass
-        onward = signed * (place - left)
-        sway = np.bincount(left, signed - onward, len(weights))
-        sway[1:] += np.bincount(left, onward, len(weights))[:-1]
-        own = np.abs(self.gap) - self.mean_gap - sway @ (weights * lines)
-        pull: Floats = np.array([own, sway @ weights]) / self.mass.sum()
-        return pull
+_CELLS_A_LINE = 8
+_BATCH_WEIGHTS = 1 << 18  # enough to share NumPy's cost a call, and few enough to stay in cache
 
 
 def _stretched(risk: Array) -> Floats:
@@ -108,54 +35,82 @@ class SmoothLedger(Ledger):
         low, high = (_stretched(end.reduceat(risk, pools.starts)) for end in (np.fmin, np.fmax))
         scale = (_CELLS - 0.5) / np.maximum(high - low, 1e-9)
         self._cell = np.empty(len(risk), dtype=np.int16)
-        self._sums = np.zeros((5, len(pools), _CELLS))
         for block in pools.blocks():
             place = _stretched(risk[block.entries]) - block.expand(low)
             self._cell[block.entries] = place * block.expand(scale)
-            self._add(block)
+        self._held = np.zeros(len(pools) * _CELLS, bool)
+        for block in pools.blocks():
+            weighed = slice(None) if sample.mass is None else sample.mass[block.entries] > 0
+            self._held[self._index(block)[weighed]] = True
 
     def _index(self, block: Block) -> Ints:
-        return self._cell[block.entries] + block.pools.offsets(_CELLS)
+        """Each entry's place among the cells of all the pools."""
+        starts = np.arange(len(self.sample.pools)) * _CELLS
+        return self._cell[block.entries] + block.expand(starts)
+
+    def _slots(self) -> Ints:
+        """Each cell's place among those that hold weight. An entry of none may land in any."""
+        return (self._held.cumsum(dtype=np.int32) - 1).clip(0)
 
     def _residual(self, block: Block) -> Floats:
         sample = self.sample
         return sample.truth[block.entries] - sample.prediction[block.entries].astype(np.float64)
 
-    def _add(self, block: Block) -> None:
-        sample, index, residual = self.sample, self._index(block), self._residual(block)
-        ones = np.ones(len(index))
-        terms = (
-            *(block.weighted(each, sample.mass) for each in (ones, residual)),
-            block.weighted(sample.prediction[block.entries], sample.mass),
-            *(block.weighted(each, sample.squared_mass) for each in (ones, residual * residual)),
-        )
-        for sums, term in zip(self._sums[:, block.span], terms, strict=True):
-            sums += np.bincount(index, term, sums.size).reshape(sums.shape)
+    def _sums(self) -> Floats:
+        sample, slots = self.sample, self._slots()
+        table = np.zeros((5, slots[-1] + 1))
+        for block in sample.pools.blocks():
+            slot, residual = slots.take(self._index(block)), self._residual(block)
+            first, ones = slot.min(), np.ones(len(slot))
+            slot = (slot - first).astype(np.intp)
+            terms = (
+                *(block.weighted(each, sample.mass) for each in (ones, residual)),
+                block.weighted(sample.prediction[block.entries], sample.mass),
+                *(block.weighted(each, sample.squared_mass) for each in (ones, residual**2)),
+            )
+            for sums, term in zip(table, terms, strict=True):
+                added = np.bincount(slot, term)
+                sums[first : first + len(added)] += added
+        return table
 
-    def smooth(self, pool: int) -> Smooth:
-        cells = np.flatnonzero(self._sums[0, pool] > 0)
-        mass, residual, risk, squared_mass, noise = self._sums[:, pool, cells]
-        return Smooth(cells, risk / mass, mass, residual / mass, squared_mass, noise)
+    def curves(self) -> Iterator[tuple[Ints, Ints, Lowess]]:
+        """Batches of pools of like size, with their cells' slots and their curves."""
+        table, cells = self._sums(), np.flatnonzero(self._held)
+        sizes = np.bincount(cells // _CELLS, minlength=len(self.sample.pools))
+        starts, waiting = sizes.cumsum() - sizes, (-sizes).argsort()[: np.count_nonzero(sizes)]
+        while len(waiting):
+            width = sizes[waiting[0]]
+            count = _BATCH_WEIGHTS // (width * min(width, _CELLS // _CELLS_A_LINE + 1))
+            pools, waiting = waiting[:count], waiting[count:]
+            place, last = np.arange(width), sizes[pools, None] - 1
+            slots = starts[pools, None] + np.minimum(place, last)
+            is_anchor = (np.diff(cells[slots] // _CELLS_A_LINE, prepend=-1) > 0) | (place == last)
+            sums = table[:, slots]
+            residual, risk = sums[1:3] / sums[0]
+            mass, squared_mass, noise = sums[[0, 3, 4]] * (place <= last)
+            yield pools, slots, Lowess(is_anchor, risk, mass, residual, squared_mass, noise)
 
     @cached_property
     def _fits(self) -> tuple[Floats, Floats, Floats]:
         """Each pool's mean gap, what noise alone would make it, and its cells' pulls."""
         gaps, noises = np.full((2, len(self.sample.pools)), np.nan)
-        pulls = np.zeros((2, len(gaps), _CELLS))
-        for pool in np.flatnonzero(self.sample.pool_mass > 0):
-            curve = self.smooth(int(pool))
-            gaps[pool], pulls[:, pool, curve.cells] = curve.mean_gap, curve.pull()
+        pulls = np.zeros((2, max(np.count_nonzero(self._held), 1)))
+        for pools, slots, curves in self.curves():
+            gaps[pools], own = curves.mean(np.abs(curves.gap)), curves.mass > 0
+            pulls[:, slots[own]] = curves.pull()[:, own]
             # Rows with no event show no noise, though the model's own risks imply some.
-            error = np.maximum(curve.error, np.sqrt(curve.risk * (1 - curve.risk) / curve.rows))
-            noises[pool] = np.sqrt(2 / np.pi) * error @ curve.mass / curve.mass.sum()
+            implied = np.sqrt(curves.risk * (1 - curves.risk) / curves.rows)
+            noises[pools] = np.sqrt(2 / np.pi) * curves.mean(np.maximum(curves.error, implied))
         return gaps, noises, pulls
 
     def tally(self, draws: Array | None = None) -> Floats:
         return self._fits[0]
 
     def changes(self, formula: Formula) -> Floats:
+        slots = self._slots()
+
         def change(block: Block) -> Floats:
-            own, through = (each[block.span].take(self._index(block)) for each in self._fits[2])
+            own, through = self._fits[2].take(slots.take(self._index(block)), axis=1)
             return leave_out(self.sample, block, own + through * self._residual(block))
 
         return self.sample.pools.collect(change)

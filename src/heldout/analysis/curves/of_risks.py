@@ -24,9 +24,9 @@ def smooth_calibration(tracer: Tracer) -> Iterator[Curve]:
     sample = tracer.whole
     if tracer.prevalence is not None:
         sample = at_prevalence(sample, tracer.prevalence)
-    smooth = SmoothLedger(sample).smooth(0)
+    *_, smooth = next(SmoothLedger(sample).curves())
     last = smooth.mass.cumsum().searchsorted((1 - _TAIL) * smooth.mass.sum())
-    shown = np.union1d(smooth.anchors[smooth.anchors < last], last)
+    shown = 0, np.union1d(np.flatnonzero(smooth.is_anchor[0, :last]), last)
     x = smooth.risk[shown]
     y = (x + smooth.gap[shown]).clip(0, 1)
     low = high = None
