@@ -7,6 +7,7 @@ from sklearn.linear_model import LinearRegression
 from heldout import schemes
 from heldout.common.errors import InputError
 from heldout.engine import choose_scheme, resample
+from heldout.records.options.comparing import Splitting
 
 X, Y = signal(60)
 PLAIN = dataset(X, Y)
@@ -63,14 +64,15 @@ def test_the_design_follows_from_the_splits(data, splitter, kind, repeat):
 )
 def test_contradictions_and_leaky_splits_are_refused(data, options, message):
     with pytest.raises(InputError, match=message):
-        resample(data, "baseline", choose_scheme(data, **options))
+        resample(data, "baseline", choose_scheme(data, Splitting(**options)))
 
 
 def test_defaults_follow_the_data_and_the_options():
-    assert choose_scheme(PLAIN).scheme == schemes.KFold(10, 5)
-    assert choose_scheme(PLAIN, test_size=0.2).scheme == schemes.Holdout(0.2)
-    assert choose_scheme(PLAIN, "loo", repeats=1).scheme == schemes.LeaveOneOut()
-    assert choose_scheme(dataset(X, Y, group=np.arange(60) % 4)).scheme == schemes.LeaveOneOut()
+    assert choose_scheme(PLAIN, Splitting()).scheme == schemes.KFold(10, 5)
+    assert choose_scheme(PLAIN, Splitting(test_size=0.2)).scheme == schemes.Holdout(0.2)
+    assert choose_scheme(PLAIN, Splitting("loo", repeats=1)).scheme == schemes.LeaveOneOut()
+    few_groups = dataset(X, Y, group=np.arange(60) % 4)
+    assert choose_scheme(few_groups, Splitting()).scheme == schemes.LeaveOneOut()
 
 
 def test_large_data_gets_fewer_repeats_and_no_knn():

@@ -1,7 +1,6 @@
 """What each public function does with its options."""
 
-import os
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from dataclasses import fields, replace
 from typing import TYPE_CHECKING, Any
 
@@ -16,12 +15,14 @@ from heldout.api.evaluation import Evaluation
 from heldout.api.outputs import resolve
 from heldout.api.own_metrics import in_own_labels, with_names, without_own_metrics
 from heldout.api.parsing import Call
-from heldout.api.shapes import are_names, are_tables, each_table, is_path, is_table
+from heldout.api.score_arguments import has_tables, with_tables_listed, with_vectors_named
+from heldout.api.shapes import is_path
 from heldout.common.errors import InputError
 from heldout.intake import Reading, from_counts, joined, load_dataset, load_predictions, load_values
 from heldout.intake.predictions.markers import Scales
 from heldout.metrics.asking import find_among
 from heldout.metrics.metric import Metric
+from heldout.records.dataset import Dataset
 from heldout.records.diagnosis import Origin
 from heldout.records.options.comparing import Features, Fitting, Running, Splitting, Training
 from heldout.records.options.counting import Counts
@@ -35,23 +36,16 @@ from heldout.records.results import Plan
 if TYPE_CHECKING:
     from heldout.engine.refitting import Refits
 
+_OF_A_TRUTH = (
+    "truth", "scores", "predicted", "confidence", "task", "positive", "classes",
+    "follow_up", "horizon", "marker", "percent", "recalibrate",
+)  # fmt: skip
+
 
 def compare(call: Call) -> Evaluation:
     settings, asked = _checked(call, Settings())
-    training, features = call.record(Training), call.record(Features)
-    splitting, fitting, running = call.record(Splitting), call.record(Fitting), call.record(Running)
-    dataset = load_dataset(
-        training.data,
-        training.target,
-        call.record(Reading),
-        test=splitting.test,
-        features=features.features,
-        ignore=features.ignore,
-        keep=features.keep,
-        categorical=features.categorical,
-        time=splitting.time,
-        fold_column=splitting.fold_column,
-    )
+    training, fitting = call.record(Training), call.record(Fitting)
+    dataset = _dataset(call)
     locate, dataset = dataset.locate, replace(dataset, locate=None)  # no model keeps the file
     check_applicable(settings, dataset.target, asked)
     asked = in_own_labels(asked, dataset.target, training.data, training.target)
@@ -61,31 +55,17 @@ def compare(call: Call) -> Evaluation:
 
     named = None if fitting.learners is None else engine.named_learners(fitting.learners)
     models = engine.possible_names(named, dataset.feature_sets)
-    rules = parse_rules(call.record(Gate).require, settings, models, asked)
-    check_rules(rules, dataset.target)
+    check_rules(parse_rules(call.record(Gate).require, settings, models, asked), dataset.target)
     check_named_models(settings, models)
-    chosen = engine.choose_scheme(
-        dataset,
-        splitting.scheme,
-        folds=splitting.folds,
-        repeats=splitting.repeats,
-        test_size=splitting.test_size,
-        stratify=splitting.stratify,
-        estimator=splitting.estimator,
-    )
     refits: list[Refits] = []
     predictions = engine.resample(
         dataset,
         named,
-        chosen,
+        engine.choose_scheme(dataset, call.record(Splitting)),
         seed=settings.seed,
         tune=fitting.tune,
-        timeout=running.timeout,
-        jobs=running.jobs,
-        cluster=running.cluster,
-        cache=running.cache,
-        progress=running.progress,
         keep=refits.append if locate else None,
+        **vars(call.record(Running)),
     )
     if locate:
         predictions = replace(predictions, origin=Origin(locate, lambda: dataset.features))
@@ -97,7 +77,7 @@ def compare(call: Call) -> Evaluation:
 
 
 def score(call: Call) -> Evaluation:
-    call = _with_vectors_named(_with_tables_listed(call))
+    call = with_vectors_named(with_tables_listed(call))
     scoring = call.record(Scoring)
     data, truth = scoring.data, scoring.truth
     of_values = scoring.values is not None or (
@@ -163,72 +143,28 @@ def plan(call: Call) -> Plan:
     )
 
 
-def _with_tables_listed(call: Call) -> Call:
-    """`data` becomes one table, or a list or dict of several. A list of labels stays as it is."""
-    scoring = call.record(Scoring)
-    if not _has_tables(scoring):
-        return call
-    tables = each_table(scoring.data)
-    if len(tables) == 1:
-        return call.changed(data=tables[0])
-    if all(map(is_path, tables)) and not isinstance(scoring.data, Mapping):
-        return call.changed(data=list(map(os.fspath, tables)))
-    return call
-
-
-def _has_tables(scoring: Scoring) -> bool:
-    """In `score(["yes", "no"], p)` the words are no paths, for `p` names no column."""
-    if not are_tables(scoring.data):
-        return False
-    others = [
-        each for each in (scoring.truth, scoring.scores, scoring.predicted) if each is not None
-    ]
-    if not others or isinstance(others[0], str):
-        return True
-    # Labels that all differ look like names, so words beside them are labels too.
-    are_words = all(isinstance(each, str) for each in each_table(scoring.data))
-    may_be_labels = (
-        are_words
-        and scoring.scores is None
-        and not any(map(os.path.isfile, each_table(scoring.data)))
+def _dataset(call: Call) -> Dataset:
+    training, splitting = call.record(Training), call.record(Splitting)
+    return load_dataset(
+        training.data,
+        training.target,
+        call.record(Reading),
+        test=splitting.test,
+        time=splitting.time,
+        fold_column=splitting.fold_column,
+        **vars(call.record(Features)),
     )
-    return scoring.truth is None and are_names(others[0]) and not may_be_labels
 
 
 def _read_options(call: Call) -> tuple[Scoring, Reading, Shape]:
     scoring, reading, shape = call.record(Scoring), call.record(Reading), call.record(Shape)
-    if _has_tables(scoring):
+    if has_tables(scoring):
         scoring, shape = joined(scoring, shape, reading)
     return scoring, reading, shape
 
 
-def _with_vectors_named(call: Call) -> Call:
-    """Reads `score(y, p)` as `score(truth=y, scores=p)`."""
-    scoring = call.record(Scoring)
-    data, truth, scores = scoring.data, scoring.truth, scoring.scores
-    if data is None or is_table(data) or isinstance(truth, str) or _has_tables(scoring):
-        return call
-    if truth is not None and scores is not None:
-        raise InputError("The scores were given twice. Call score(truth=y, scores=p).")
-    return call.changed(data=None, truth=data, scores=scores if truth is None else truth)
-
-
 def _score_values(call: Call) -> Evaluation:
-    of_truth = (
-        "truth",
-        "scores",
-        "predicted",
-        "confidence",
-        "task",
-        "positive",
-        "classes",
-        "follow_up",
-        "horizon",
-        "marker",
-        "percent",
-        "recalibrate",
-    )
-    if refused := [declared.flag for declared, _ in call.given if declared.name in of_truth]:
+    if refused := [declared.flag for declared, _ in call.given if declared.name in _OF_A_TRUTH]:
         raise InputError(
             f"{', '.join(refused)} cannot go with --value, which takes a result for each item and "
             "no truth. Drop one or the other."

@@ -29,6 +29,7 @@ from heldout.engine.splits.scheme_choice import Choice, choose_scheme
 from heldout.engine.splits.split_plan import make_plan
 from heldout.engine.tuning import setting_to_tune
 from heldout.records.dataset import Dataset
+from heldout.records.options.comparing import Splitting
 from heldout.records.predictions import Design, Entries, Predictions
 from heldout.schemes import Bootstrap
 from heldout.schemes.base import Split
@@ -53,12 +54,12 @@ def resample(
 ) -> Predictions:
     """Predict held-out rows with every learner, on the same splits.
 
-    `scheme` is what `choose_scheme` takes or returns. `progress` is told the fits done and due,
+    `scheme` is a scheme, or what `choose_scheme` returns. `progress` is told the fits done and due,
     and `keep` is handed what it takes to fit these learners again.
     """
     _check_jobs(jobs)
     seed = int(seed)
-    choice = scheme if isinstance(scheme, Choice) else choose_scheme(dataset, scheme)
+    choice = scheme if isinstance(scheme, Choice) else choose_scheme(dataset, Splitting(scheme))
     dataset = choice.timed or dataset
     table = FitData.of(dataset)
     estimator = choice.scheme.estimator if isinstance(choice.scheme, Bootstrap) else None

@@ -9,6 +9,7 @@ from heldout.common.errors import InputError
 from heldout.engine.splits.chaining import ask_if_costly, chained_by_default, mixed_times
 from heldout.records.dataset import Dataset
 from heldout.records.options import option
+from heldout.records.options.comparing import Splitting
 from heldout.records.results import Finding
 
 _BY_NAME: Mapping[str, tuple[type[schemes.Scheme], set[str]]] = {
@@ -36,24 +37,16 @@ class Choice:
     timed: Dataset | None = None  # the data with its time, where we chose to order it by a date
 
 
-def choose_scheme(
-    dataset: Dataset,
-    scheme: Any = None,
-    *,
-    folds: int | None = None,
-    repeats: int | None = None,
-    test_size: float | None = None,
-    stratify: bool = True,
-    estimator: str | int | None = None,
-) -> Choice:
+def choose_scheme(dataset: Dataset, splitting: Splitting) -> Choice:
     """Settle on a scheme, given by name, as an object, as any splitter, or not at all."""
     options = {
-        "folds": folds,
-        "repeats": repeats,
-        "test_size": test_size,
-        "stratify": None if stratify else False,
-        "estimator": None if estimator is None else str(estimator),
+        "folds": splitting.folds,
+        "repeats": splitting.repeats,
+        "test_size": splitting.test_size,
+        "stratify": None if splitting.stratify else False,
+        "estimator": None if splitting.estimator is None else str(splitting.estimator),
     }
+    scheme = splitting.scheme
     given = {name: value for name, value in options.items() if value is not None}
     if fixed_by := _fixed_by(dataset, scheme):
         _refuse_unused(given, set(), f"{fixed_by}, which fixes the splits")
