@@ -23,6 +23,12 @@ class ClassSet:
     suffix: str
     columns: dict[str, str] = field(default_factory=dict)  # by class
 
+    @classmethod
+    def of(cls, pattern: str) -> "ClassSet":
+        """With no columns yet, from a pattern such as `b_{class}`."""
+        prefix, _, suffix = pattern.strip().partition(PLACEHOLDER)
+        return cls(prefix, suffix)
+
     @property
     def pattern(self) -> str:
         return f"{self.prefix}{PLACEHOLDER}{self.suffix}"
@@ -100,8 +106,7 @@ def is_clear_label(label: str) -> bool:
 
 def set_from_pattern(pattern: str, names: Iterable[str], classes: Sequence[str]) -> ClassSet:
     """The columns that a pattern such as `b_{class}` names."""
-    prefix, _, suffix = pattern.strip().partition(PLACEHOLDER)
-    found, spellings = ClassSet(prefix, suffix), _Spellings(classes)
+    found, spellings = ClassSet.of(pattern), _Spellings(classes)
     texts = {name: text for name in names if (text := found.label_in(name))}
     for loosely in (True, False):
         for name, text in texts.items():

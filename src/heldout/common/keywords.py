@@ -24,3 +24,9 @@ def check_count(option: str, value: object, least: int, most: int | None = None)
     if whole is None or whole < least or (most is not None and whole > most):
         span = f"of at least {least}" if most is None else f"from {least} to the limit of {most:,}"
         raise InputError(f"{option} must be a whole number {span}, not {value!r}.")
+
+
+def says_none(value: object) -> bool:
+    """Whether an option was given the word `none`, as in `--group none`."""
+    word = value[0] if isinstance(value, list | tuple) and len(value) == 1 else value
+    return isinstance(word, str) and word.strip().lower() == "none"

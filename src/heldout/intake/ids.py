@@ -8,15 +8,11 @@ import polars as pl
 from heldout.common.errors import InputError
 from heldout.common.phrases import repeated_option
 from heldout.common.vectors import Array, Ints
+from heldout.intake.subjects import grouping_note
 from heldout.records.results import Finding
 from heldout.tables import Column
 from heldout.tables.categories import MISSING, identities
 from heldout.tables.column import MISSING_WORDS
-
-
-def id_labels(column: Column) -> Array:
-    """Each row's id as text."""
-    return id_text(column).to_numpy()
 
 
 def with_repeated_ids(
@@ -34,11 +30,8 @@ def with_repeated_ids(
         )
     if group is not None or not seeks_group:
         return dict(by_role)
-    message = (
-        f"Rows with the same {named.name!r} are one subject, and are kept together. "
-        "Pass --group none if they are independent."
-    )
-    findings.append(Finding("automatic_group", message, "note"))
+    reason = f"Rows with the same {named.name!r} are one subject, and are kept together."
+    findings.append(grouping_note(reason))
     return {**by_role, "group": named}
 
 

@@ -10,7 +10,7 @@ import polars as pl
 from heldout.common.errors import InputError
 from heldout.common.vectors import Bools
 from heldout.intake.predictions.confidence import confidences_in
-from heldout.intake.roles import Roles, role_of
+from heldout.intake.roles import Roles
 from heldout.intake.training import features
 from heldout.records.diagnosis import Origin
 from heldout.records.predictions import Predictions
@@ -26,15 +26,15 @@ def with_origin(
     confidences: Mapping[str, Column] | None = None,
 ) -> Predictions:
     """`used` names the columns of predictions. `whole` is any column, with the dropped rows."""
-    busy = {name for role, name in roles.names.items() if role_of(role) != "by"}
-    busy |= {*used, predictions.rows.group_name or ""}
+    busy = {*roles.busy(), *used, predictions.rows.group_name or ""}
     table = roles.table
-    origin = Origin(whole.locate, lambda: pl.DataFrame(dict(_typed(table, busy)) if table else {}))
     place = np.arange(len(whole)) if kept is None else np.flatnonzero(kept)
     sure = {model: np.zeros(len(whole)) for model in confidences or {}}
     for model, column in (confidences or {}).items():
         sure[model][place] = confidences_in(column)
-    origin = replace(origin, confidences=sure)
+    origin = Origin(
+        whole.locate, lambda: pl.DataFrame(dict(_typed(table, busy)) if table else {}), sure
+    )
     return replace(predictions, rows=replace(predictions.rows, place=place), origin=origin)
 
 

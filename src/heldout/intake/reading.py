@@ -4,7 +4,7 @@ import math
 from dataclasses import dataclass
 
 from heldout.common.errors import InputError
-from heldout.common.keywords import as_tuple
+from heldout.common.keywords import as_tuple, says_none
 from heldout.common.labels import label_key
 from heldout.records.options import option
 from heldout.records.options.reading import ReadingOptions
@@ -40,9 +40,7 @@ class Reading(ReadingOptions):
     @property
     def is_followed(self) -> bool:
         """`--follow-up none` says that no column is the follow-up, whatever it looks like."""
-        if isinstance(self.follow_up, str):
-            return self.follow_up.strip().lower() != "none"
-        return self.follow_up is not None
+        return self.follow_up is not None and not says_none(self.follow_up)
 
     @property
     def names_classes(self) -> bool:

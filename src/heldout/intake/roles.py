@@ -1,10 +1,11 @@
 """Finds the column for each role, whether it was named or passed as a vector."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from os import PathLike
 from typing import Any
 
 from heldout.common.errors import InputError
+from heldout.common.keywords import says_none
 from heldout.common.vectors import check_paired
 from heldout.intake.reading import Reading
 from heldout.intake.subjects import is_subject_name
@@ -54,8 +55,7 @@ class Roles:
     """The roles that were given, by name in `names` or by value in `vectors`."""
 
     def __init__(self, table: Table | None, reading: Reading, **given: Any) -> None:
-        no_group = isinstance(reading.group, str) and reading.group.strip().lower() == "none"
-        given |= {"group": None if no_group else reading.group}
+        given |= {"group": None if says_none(reading.group) else reading.group}
         given |= {"id": reading.id, "weight": reading.weight}
         given |= {"follow_up": reading.follow_up if reading.is_followed else None}
         given |= _each_by(table, reading.by)
@@ -78,18 +78,19 @@ class Roles:
                     f"Choose another column for {option(role_of(role))}."
                 )
 
-    def subject_names(self, taken: Iterable[str] = ()) -> list[str]:
+    def busy(self, *, but: Collection[str] = ("by",)) -> dict[str, str]:
+        """The role of each named column. One that only makes segments is free for other uses."""
+        return {name: role for role, name in self.names.items() if role_of(role) not in but}
+
+    def subject_names(self, taken: Iterable[str]) -> list[str]:
         """Those of the possible subjects whose names suggest one."""
         return list(filter(is_subject_name, self.possible_subjects(taken)))
 
-    def possible_subjects(self, taken: Iterable[str] = ()) -> list[str]:
+    def possible_subjects(self, taken: Iterable[str]) -> list[str]:
         """The columns that could be the group, when that is left to us."""
         if self.table is None or not self.seeks_group:
             return []
-        busy = {
-            name for role, name in self.names.items() if role_of(role) not in ("by", "fold_column")
-        }
-        busy.update(taken)
+        busy = {*self.busy(but=("by", "fold_column")), *taken}
         return [name for name in self.table.names if name not in busy]
 
     def read(

@@ -8,7 +8,7 @@ from heldout.common.errors import InputError
 from heldout.common.labels import class_order
 from heldout.common.phrases import counted
 from heldout.common.vectors import Array, Bools, Floats, Ints
-from heldout.intake.ids import id_labels
+from heldout.intake.ids import id_text
 from heldout.intake.roles import role_of
 from heldout.intake.times import timing
 from heldout.records.predictions import Rows, Segments
@@ -42,6 +42,13 @@ def kept_rows(
             f"Dropped {counted(count, 'row')} with no {truth.name!r}; the first is at {first}."
         )
         findings.append(Finding("missing_truth", message, rows=int(count)))
+    return weighty_rows(kept, weight, findings)
+
+
+def weighty_rows(
+    kept: Bools | None, weight: Column | None, findings: list[Finding]
+) -> Bools | None:
+    """Of the kept rows, those with a weight above zero."""
     if weight is None:
         return kept
     problem = "A weight must be a finite number, zero or more."
@@ -53,14 +60,20 @@ def kept_rows(
     if count := np.count_nonzero(weights == 0):
         message = f"Dropped {counted(count, 'row')} of weight zero."
         findings.append(Finding("zero_weight", message, "note", int(count)))
-        kept = np.ones(len(truth), bool) if kept is None else kept
-        kept[kept] = weights > 0
+        return narrowed(kept, weights > 0)
     return kept
+
+
+def narrowed(kept: Bools | None, passing: Bools) -> Bools:
+    """`passing` has an element for each kept row."""
+    fewer = np.zeros(len(passing if kept is None else kept), bool)
+    fewer[slice(None) if kept is None else kept] = passing
+    return fewer
 
 
 def described_rows(truth: Array, roles: Mapping[str, Column]) -> Rows:
     """`roles` holds the kept rows of the id, weight, group and segment columns that there are."""
-    id, weight, group = map(roles.get, ("id", "weight", "group"))
+    id, weight, group, times = map(roles.get, ("id", "weight", "group", "follow_up"))
     by = [column for key, column in roles.items() if role_of(key) == "by"]
     return Rows(
         truth,
@@ -69,11 +82,9 @@ def described_rows(truth: Array, roles: Mapping[str, Column]) -> Rows:
         by=tuple(_segments(column, among_several=len(by) > 1) for column in by),
         weight_name=None if weight is None else weight.name,
         group_name=None if group is None else group.name,
-        id=None if id is None else id_labels(id),
+        id=None if id is None else id_text(id).to_numpy(),
         id_name=None if id is None else id.name,
-        follow_up=np.asarray(numbers(times), np.float64)
-        if (times := roles.get("follow_up"))
-        else None,
+        follow_up=None if times is None else np.asarray(numbers(times), np.float64),
         **timing(roles.get("time")),
     )
 

@@ -1,7 +1,7 @@
 """Recognises identifiers, and the one that says which rows are of the same subject."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 import numpy as np
 
@@ -29,6 +29,7 @@ _ANY_ID = re.compile(
 _FEWEST_WITH_ID = 3
 _FEWEST_WITH_DIGITS = 5
 _FEWEST_WORDS = 15
+_GROUPED = "automatic_group"
 
 
 def _words(name: str) -> str:
@@ -77,9 +78,15 @@ def evident_group(candidates: Sequence[Column], findings: list[Finding]) -> Colu
             "that repeat. Which says that rows are of the same subject? Name it with --group, or "
             "pass --group none if the rows are independent."
         )
-    message = (
-        f"Rows with the same {first.name!r} are taken to be of one subject, and are kept together. "
-        "Pass --group none if they are independent."
-    )
-    findings.append(Finding("automatic_group", message, "note"))
+    same = f"Rows with the same {first.name!r}"
+    findings.append(grouping_note(f"{same} are taken to be of one subject, and are kept together."))
     return first
+
+
+def grouping_note(reason: str, more: str = "") -> Finding:
+    """For groups that the user did not name. `more` goes on from how to undo them."""
+    return Finding(_GROUPED, f"{reason} Pass --group none if they are independent{more}.", "note")
+
+
+def without_grouping_note(findings: Iterable[Finding]) -> list[Finding]:
+    return [each for each in findings if each.code != _GROUPED]

@@ -70,7 +70,7 @@ class Dataset:
     dependence: Dependence = field(default_factory=Dependence)
     is_independent: bool = False  # the user said so, with --group none
     labels: tuple[Any, ...] = ()  # the classes as they stand in the user's own vector, if any
-    reader: Any = None  # reads further rows in the same way: see intake/new_rows.py
+    reader: Any = None  # reads further rows in the same way: see intake/training/new_rows.py
     locate: Callable[[int], str] | None = None  # a row's place in its file, under --diagnose
     external_rows: int = 0
     findings: tuple[Finding, ...] = ()

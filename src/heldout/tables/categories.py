@@ -113,15 +113,16 @@ def identities(column: Column) -> Ints:
     """Codes from 0 in order of first appearance, or MISSING. Suits millions of distinct values."""
     cells = column.cells.fill_nan(None) if column.cells.dtype.is_float() else column.cells
     if cells.dtype.is_integer() or cells.dtype.is_float():
-        return _by_appearance(cells)[1]
+        return by_appearance(cells)[1]
     # Subjects repeat, so each spelling is tidied once.
-    spellings, codes = _by_appearance(cells if cells.dtype == pl.String else column.text())
+    spellings, codes = by_appearance(cells if cells.dtype == pl.String else column.text())
     text = replace(column, cells=spellings).text().str.normalize("NFC")
     text = _without_missing_words(text.str.replace(r"^(\d+)\.0+$", "$1"))
-    return np.append(_by_appearance(text)[1], np.int32(MISSING))[codes]
+    return np.append(by_appearance(text)[1], np.int32(MISSING))[codes]
 
 
-def _by_appearance(cells: pl.Series) -> tuple[pl.Series, Ints]:
+def by_appearance(cells: pl.Series) -> tuple[pl.Series, Ints]:
+    """The distinct cells in the order of their first rows, and each row's place among them."""
     distinct = cells.unique(maintain_order=True).drop_nulls()
     codes = pl.int_range(len(distinct), dtype=pl.Int32, eager=True)
     coded = cells.replace_strict(distinct, codes, default=MISSING, return_dtype=pl.Int32)

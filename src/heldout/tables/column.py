@@ -80,9 +80,22 @@ class Column:
         head = self.cells.head(20).cast(pl.String)
         return 2 * head.cast(pl.Float64, strict=False).count() > head.count()
 
+    def head(self, rows: int) -> "Column":
+        return replace(self, cells=self.cells.head(rows))
+
+    def distinct_text(self) -> pl.Series:
+        return replace(self, cells=self.cells.unique()).text().drop_nulls()
+
+    def label_keys(self) -> pl.Series:
+        """Text that is equal just where two cells would be one label."""
+        text = self.text()
+        spellings = text.drop_nulls().unique()
+        keys = pl.Series([label_key(each) for each in spellings], dtype=pl.String)
+        return text.replace_strict(spellings, keys, default=None, return_dtype=pl.String)
+
     def early_text(self) -> pl.Series:
         """The first cells as text: enough for a hint, at no cost a row."""
-        return replace(self, cells=self.cells.head(1000)).text()
+        return self.head(1000).text()
 
     def early_fractions(self) -> pl.Series:
         """Which of the first cells are numbers that are not whole: a hint of a measurement."""

@@ -52,8 +52,8 @@ def _is_given(cell: str) -> bool:
 def _value(cell: str) -> float | None:
     if not NUMBER.fullmatch(cell):
         return None
-    whole, _, fraction = cell.rstrip(" %").replace(",", ".").rpartition(".")
-    return float(f"{whole.replace('.', '')}.{fraction}" if _ else fraction)
+    whole, mark, fraction = cell.rstrip(" %").replace(",", ".").rpartition(".")
+    return float(f"{whole.replace('.', '')}.{fraction}" if mark else fraction)
 
 
 def _fit(cell: str, below: Sequence[str]) -> _Fit:

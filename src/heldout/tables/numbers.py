@@ -1,7 +1,5 @@
 """Which columns hold numbers, and what numbers they are."""
 
-from dataclasses import replace
-
 import numpy as np
 import polars as pl
 
@@ -65,7 +63,7 @@ def _has_words_alone(column: Column) -> bool:
     """A short cut for most columns of categories, from their distinct cells."""
     if column.starts_with_numbers:
         return False
-    distinct = replace(column, cells=column.cells.unique()).text().drop_nulls()
+    distinct = column.distinct_text()
     return not distinct.is_in(MISSING_WORDS).all() and not distinct.str.contains(r"^\W*\d").any()
 
 

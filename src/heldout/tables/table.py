@@ -103,6 +103,17 @@ class Table:
             for name, cells in zip((self.names[at] for at in positions), series, strict=True)
         }
 
+    def read_as(self, names: Iterable[str], which: str, opening: str = "") -> dict[str, Column]:
+        """Columns under the names that another table has. `which` says why one may not lack."""
+        matched = {name: self.match(name) for name in names}
+        if lacking := [name for name, match in matched.items() if match is None]:
+            raise InputError(
+                f"{opening}{self.source} has no column {listing(lacking)}, which {which}. "
+                f"Its columns are {listing(self.names, 30)}."
+            )
+        read = self.read(filter(None, matched.values()))
+        return {name: read[match] for name, match in matched.items() if match}
+
     def _column(self, name: str, cells: pl.Series, locate: Locator) -> Column:
         categorical = name in self.categorical
         column = Column(

@@ -11,14 +11,14 @@ from heldout.intake.dependence.copies import exact_copies
 from heldout.intake.dependence.found_groups import found_grouping, interpolation_findings
 from heldout.intake.dependence.likeness import Evidence
 from heldout.intake.dependence.time_order import time_order
-from heldout.intake.roles import Roles, role_of
+from heldout.intake.roles import Roles
 from heldout.intake.training.external import External
+from heldout.intake.training.features import is_dated
 from heldout.outcomes import outcome_of
 from heldout.records.dataset import Dependence
 from heldout.records.predictions import Rows, Target
 from heldout.records.results import Finding
 from heldout.tables import Column, Table
-from heldout.tables.dates import holds_dates
 
 _MOST_IGNORED = 50  # more than this were left out to spare the reading
 _CLOCK_NAME = re.compile(
@@ -38,7 +38,7 @@ def spare_columns(
     kept: Bools | None,
 ) -> dict[str, Column]:
     """The columns that may tell subjects or times. Ignoring one does not part a subject's rows."""
-    busy = {name for role, name in roles.names.items() if role_of(role) not in ("by", "id")}
+    busy = roles.busy(but=("by", "id"))
     unread = [name for name in table.names if name not in by_name]
     read = {**by_name, **(table.read(unread) if len(unread) <= _MOST_IGNORED else {})}
     spare = {
@@ -46,7 +46,7 @@ def spare_columns(
     }
     if external:
         tails = external.columns([name for name in spare if external.table.match(name)])
-        rows = len(next(iter(external.table.read(external.table.names[:1]).values())))
+        rows = len(external.first_column())
         for name, column in spare.items():
             blank = replace(column, cells=column.cells.clear(rows))
             tail = tails.get(name, blank)
@@ -85,13 +85,9 @@ def examine(
     if roles.seeks_group:
         findings += interpolation_findings(evidence, target)
     if "time" not in roles.names and "time" not in roles.vectors:
-        dates = [column for name, column in columns.items() if name in dated or _is_date(column)]
+        dates = [column for name, column in columns.items() if name in dated or is_dated(column)]
         found = replace(found, time_order=time_order(dates, evidence, rows.group))
     return rows, found
-
-
-def _is_date(column: Column) -> bool:
-    return not (column.holds_text and column.starts_with_numbers) and holds_dates(column)
 
 
 def _is_packed_date(column: Column) -> bool:

@@ -4,6 +4,7 @@ from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 
 import numpy as np
+import polars as pl
 
 from heldout.common.phrases import repeated_option
 from heldout.common.vectors import Ints, codes_of
@@ -13,13 +14,12 @@ from heldout.intake.dependence.likeness import Evidence
 from heldout.intake.dependence.near_copies import linked, near_copies
 from heldout.intake.dependence.shared_traits import shared_traits
 from heldout.intake.dependence.subject_keys import Judged, subject_key
+from heldout.intake.subjects import grouping_note
 from heldout.records.predictions import Target
 from heldout.records.results import Finding
 from heldout.tables import Column
-from heldout.tables.categories import MISSING
+from heldout.tables.categories import MISSING, by_appearance
 from heldout.tables.column import listing, quoted
-
-_UNDO = "Pass --group none if they are independent."
 
 
 @dataclass(frozen=True)
@@ -50,18 +50,18 @@ def found_grouping(
         if clusters is None or clusters.max() > 0.8 * codes.max():
             message = (
                 f"{len(codes) - codes.max() - 1:,} of the {len(codes):,} rows are copies of "
-                f"others, more than chance explains. Each is kept with its original. {_UNDO}"
+                f"others, more than chance explains. Each is kept with its original."
             )
-            return Grouping(codes, "copies", Finding("automatic_group", message, "note"))
+            return Grouping(codes, "copies", grouping_note(message))
         clusters = _joined(clusters, codes)
     if clusters is None:
         traits = None if is_known else shared_traits(evidence)
         return _of_traits(*traits) if traits else None
     message = (
         f"The {len(clusters):,} rows come in {clusters.max() + 1:,} tight clusters, as repeated "
-        f"measurements do, and each cluster is kept together. {_UNDO}"
+        f"measurements do, and each cluster is kept together."
     )
-    return Grouping(clusters, "near-copies", Finding("automatic_group", message, "note"))
+    return Grouping(clusters, "near-copies", grouping_note(message))
 
 
 def interpolation_findings(evidence: Evidence, target: Target) -> list[Finding]:
@@ -81,9 +81,9 @@ def interpolation_findings(evidence: Evidence, target: Target) -> list[Finding]:
 def _of_traits(codes: Ints, traits: list[str]) -> Grouping:
     message = (
         f"Rows with the same {listing(traits, 4)} share their outcome too, so they are taken to be "
-        f"of one subject ({codes.max() + 1:,} in all), and are kept together. {_UNDO}"
+        f"of one subject ({codes.max() + 1:,} in all), and are kept together."
     )
-    return Grouping(codes, "shared traits", Finding("automatic_group", message, "note"))
+    return Grouping(codes, "shared traits", grouping_note(message))
 
 
 def _of_subjects(found: Judged, evidence: Evidence, copies: Ints | None) -> Grouping:
@@ -95,15 +95,16 @@ def _of_subjects(found: Judged, evidence: Evidence, copies: Ints | None) -> Grou
     is_dropped = key.is_code and key.column in evidence.features and evidence.features.width > 1
     message = (
         f"Rows with the same {key.how or repr(key.column)} are much alike, so they are taken to be "
-        f"of one subject ({found.levels:,} in all), and are kept together. {_UNDO}"
+        f"of one subject ({found.levels:,} in all), and are kept together."
     )
+    more = ""
     if is_dropped:
         keep = repeated_option("--keep", [key.column])
-        message += f" The column is no feature, unless you pass {keep}."
+        more = f". The column is no feature, unless you pass {keep}"
     return Grouping(
-        _by_appearance(codes),
+        by_appearance(pl.Series(codes))[1],  # as `--group` numbers them, for the same splits
         f"part of {key.column}" if key.how.startswith("part") else key.column,
-        Finding("automatic_group", message, "note"),
+        grouping_note(message, more),
         key.column,
         is_dropped,
     )
@@ -112,8 +113,3 @@ def _of_subjects(found: Judged, evidence: Evidence, copies: Ints | None) -> Grou
 def _joined(one: Ints, other: Ints) -> Ints:
     """The finest groups that split neither set of codes."""
     return linked(int(one.max() + other.max()) + 2, one, other + one.max() + 1)[one]
-
-
-def _by_appearance(codes: Ints) -> Ints:
-    """Numbered as `--group` numbers them, so that both give the same splits."""
-    return codes_of(np.unique(codes, return_index=True)[1])[codes]

@@ -1,16 +1,13 @@
 """Whether two files say the same in a column that both have."""
 
-from dataclasses import replace
-
 import numpy as np
 import polars as pl
 
 from heldout.common.errors import InputError
-from heldout.common.labels import label_key
 from heldout.common.phrases import counted
 from heldout.common.vectors import Bools
 from heldout.tables import Column
-from heldout.tables.column import MISSING_WORDS, listing, quoted
+from heldout.tables.column import MISSING_WORDS, blanked, listing, quoted
 from heldout.tables.numbers import numbers
 
 _EARLY_ROWS = 1_000
@@ -20,7 +17,7 @@ _TRUTH_VALUES = {"true": "1", "false": "0"}
 def agree(one: Column, other: Column) -> bool:
     if one.is_nested or other.is_nested:
         return one.cells.dtype == other.cells.dtype and one.cells.equals(other.cells)
-    early = (replace(each, cells=each.cells.head(_EARLY_ROWS)) for each in (one, other))
+    early = one.head(_EARLY_ROWS), other.head(_EARLY_ROWS)
     return not (_differing(*early).any() or _differing(one, other).any())
 
 
@@ -56,8 +53,5 @@ def _differing(one: Column, other: Column) -> Bools:
 
 
 def _keys(column: Column) -> pl.Series:
-    text = column.text()
-    spellings = text.drop_nulls().unique()
-    keys = [None if each in MISSING_WORDS else label_key(each) for each in spellings]
-    tidy = pl.Series([key and _TRUTH_VALUES.get(key, key) for key in keys], dtype=pl.String)
-    return text.replace(spellings, tidy)
+    keys = column.label_keys()
+    return blanked(keys, keys.is_in(MISSING_WORDS)).replace(_TRUTH_VALUES)

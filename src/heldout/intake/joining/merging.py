@@ -126,12 +126,9 @@ def _names(value: Any, copies: Copies) -> list[str]:
 def _fits(name: str, asked: Any) -> bool:
     if not isinstance(asked, str):
         return False
-    prefix, is_pattern, suffix = asked.partition(PLACEHOLDER)
-    return (
-        bool(ClassSet(prefix, suffix).label_in(name))
-        if is_pattern
-        else name_key(name) == name_key(asked)
-    )
+    if PLACEHOLDER in asked:
+        return bool(ClassSet.of(asked).label_in(name))
+    return name_key(name) == name_key(asked)
 
 
 def _class_patterns(copies: Copies, truth: Column) -> list[str]:

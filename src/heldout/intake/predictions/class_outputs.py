@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterator, Sequence
 
 from heldout.common.errors import InputError
 from heldout.common.labels import evident_positive, is_number, label_key
-from heldout.common.vectors import Bools
+from heldout.common.vectors import Bools, Ints
 from heldout.intake.predictions.named_models import Given
 from heldout.intake.predictions.scorers import Scorer
 from heldout.intake.predictions.scores import AS_LABELS, EVERY_ROW, class_output, vector_output
@@ -128,3 +128,11 @@ def scored_output(scorer: Scorer, target: Target, findings: list[Finding]) -> tu
         )
     name = column.name if scorer.named_by_positive else scorer.model
     return name, vector_output(column, findings, of_negative=label == classes[1 - positive])
+
+
+def class_codes_in(column: Column, classes: Sequence[str]) -> Ints | None:
+    """Each row's class, if a column that nobody named could be a model's labels."""
+    try:
+        return predicted_labels(column, classes, False, []).in_order(classes)
+    except (InputError, KeyError):
+        return None

@@ -21,12 +21,6 @@ from heldout.records.results import Finding
 from heldout.tables import Column
 
 
-def is_none(confidence: object) -> bool:
-    """Whether the user said `--confidence none`."""
-    words = confidence if isinstance(confidence, list | tuple) else [confidence]
-    return len(words) == 1 and isinstance(words[0], str) and words[0].strip().lower() == "none"
-
-
 def sorted_out(
     scored: Sequence[Given],
     labelled: Sequence[Given],

@@ -12,7 +12,7 @@ from heldout.common.errors import InputError
 from heldout.common.phrases import repeated_option
 from heldout.common.probabilities import ARITHMETIC_SLACK
 from heldout.common.vectors import Array, Floats, Ints
-from heldout.intake.predictions.class_outputs import predicted_labels
+from heldout.intake.predictions.class_outputs import class_codes_in
 from heldout.intake.predictions.named_models import Given
 from heldout.intake.predictions.scores import AS_LABELS
 from heldout.outcomes.truth import Labels
@@ -113,11 +113,8 @@ def _judged(
     positive: int | None,
 ) -> _Candidate | None:
     """None if the column is no prediction, or if the score is clearly no confidence in it."""
-    try:
-        labels = predicted_labels(column, classes, False, []).in_order(classes)
-        are_classes = True
-    except (InputError, KeyError):
-        labels, are_classes = identities(column), False
+    codes = class_codes_in(column, classes)
+    labels, are_classes = identities(column) if codes is None else codes, codes is not None
     groups = [labels == code for code in np.unique(labels)]
     right = labels == truth
     may_copy_truth = bool(right.all())

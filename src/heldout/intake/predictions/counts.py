@@ -5,11 +5,11 @@ from numbers import Real
 import numpy as np
 
 from heldout.common.errors import InputError
+from heldout.intake.predictions.frequencies import LARGEST_COUNT
 from heldout.records.predictions import Entries, Output, Predictions, Rows, Target
 from heldout.records.results import ModelCard
 
 _MODEL = "test"
-_LARGEST = 2**53  # floats hold every whole number up to here
 
 
 def from_counts(tp: float, fp: float, fn: float, tn: float) -> Predictions:
@@ -17,7 +17,7 @@ def from_counts(tp: float, fp: float, fn: float, tn: float) -> Predictions:
     given = {"tp": tp, "fp": fp, "fn": fn, "tn": tn}
     for name, count in given.items():
         is_real = isinstance(count, Real) and not isinstance(count, bool)
-        if not (is_real and 0 <= count <= _LARGEST and count == int(count)):
+        if not (is_real and 0 <= count <= LARGEST_COUNT and count == int(count)):
             raise InputError(f"--{name} takes a whole number from 0 to 2^53, not {count!r}.")
     copies = np.array([float(count) for count in given.values()])
     filled = copies > 0

@@ -10,7 +10,8 @@ from heldout.common.errors import InputError
 from heldout.common.phrases import repeated_option
 from heldout.common.vectors import Bools, Ints, places_in_runs
 from heldout.intake.predictions.items import items_of
-from heldout.intake.rows import finite_numbers
+from heldout.intake.rows import finite_numbers, narrowed
+from heldout.intake.subjects import without_grouping_note
 from heldout.records.predictions import Predictions
 from heldout.records.results import Finding
 from heldout.records.selecting import at_rows
@@ -20,7 +21,7 @@ from heldout.tables.numbers import numbers
 # Up to here rows are written out, and all that follows sees what a row for each would give.
 _WRITTEN_OUT = 2_000_000
 _MOST_IN_GROUPS = 20_000_000
-_LARGEST = 2**53
+LARGEST_COUNT = 2**53  # floats hold every whole number up to here
 _HANDFUL = 50
 
 
@@ -30,15 +31,11 @@ def counted_rows(kept: Bools | None, count: Column | None) -> Bools | None:
         return kept
     problem = "A count must be a whole number, zero or more. Sampling weights go in --weight."
     counts = finite_numbers(own := count.only(kept), problem)
-    if (wrong := (counts < 0) | (counts > _LARGEST) | (counts != counts.round())).any():
+    if (wrong := (counts < 0) | (counts > LARGEST_COUNT) | (counts != counts.round())).any():
         raise own.error(wrong, problem)
     if not counts.any():
         raise own.error(counts == 0, "Every count is zero, which leaves no rows.")
-    if counts.all():
-        return kept
-    kept = np.ones(len(count), bool) if kept is None else kept.copy()
-    kept[kept] = counts > 0
-    return kept
+    return kept if counts.all() else narrowed(kept, counts > 0)
 
 
 def with_counts(predictions: Predictions, count: Column | None) -> Predictions:
@@ -68,7 +65,7 @@ def as_single_items(
             f"--count: in long format the limit is {_MOST_IN_GROUPS:,} predictions, and column "
             f"{count.name!r} adds up to {copies.sum():,.0f}. Give each model a column of its own."
         )
-    findings = tuple(each for each in stacked.findings if each.code != "automatic_group")
+    findings = tuple(without_grouping_note(stacked.findings))
     # Ids repeat from model to model, which does not make one subject of an id's observations.
     if by_role.get("group") is by_role["id"] and findings != stacked.findings:
         stacked = replace(

@@ -9,18 +9,16 @@ from heldout.common.errors import InputError
 from heldout.common.labels import NEGATIVE_LABELS, POSITIVE_LABELS
 from heldout.common.phrases import counted, repeated_option
 from heldout.common.vectors import Bools, Floats
-from heldout.intake.ids import with_repeated_ids
 from heldout.intake.origin import with_origin
 from heldout.intake.predictions.frequencies import counted_rows
 from heldout.intake.predictions.gaps import predicted_rows
 from heldout.intake.predictions.long_format import is_long
 from heldout.intake.predictions.named_models import Given, itemised, one_for_each_column
-from heldout.intake.predictions.scored_subjects import is_fold_label
-from heldout.intake.predictions.shaping import shape_roles, shaped
+from heldout.intake.predictions.scored_subjects import with_named_subject
+from heldout.intake.predictions.shaping import scoring_roles, shaped
 from heldout.intake.reading import Reading
-from heldout.intake.roles import Roles, file_name
-from heldout.intake.rows import described_rows, kept_rows
-from heldout.intake.subjects import evident_group
+from heldout.intake.roles import file_name
+from heldout.intake.rows import described_rows, weighty_rows
 from heldout.outcomes.truth.detection import refuse_total
 from heldout.records.options.shaping import Shape
 from heldout.records.predictions import Entries, Output, Predictions, Target
@@ -45,7 +43,7 @@ def load_values(data: Any, values: Any, lower: Any, reading: Reading, shape: Sha
     if values is None and lower is True:
         raise InputError("lower=True says that the values are better when lower. Pass values too.")
     table = None if data is None else open_table(data, reading.notation)
-    roles = Roles(table, reading, truth=None, time=shape.time, **shape_roles(shape, reading, table))
+    roles = scoring_roles(table, reading, shape, truth=None)
     given = itemised(lower if values is None else values, "values", table, reading.notation)
     names = [name for item in given for name in item.table_names(table)]
     subjects = roles.subject_names(taken=names)
@@ -65,14 +63,12 @@ def load_values(data: Any, values: Any, lower: Any, reading: Reading, shape: Sha
     whole = predicted_rows(None, columns, (), items, findings) if shape.drop_missing else None
     checked = results if whole is None else [np.where(whole, each, 0) for each in results]
     blank = _blank_items(columns, checked, findings)
-    blank = blank if whole is None else ~whole
-    kept = _with_weight(given[0].column, blank, by_role.get("weight"), findings)
+    kept = ~blank if whole is None and blank is not None else whole
+    kept = weighty_rows(kept, by_role.get("weight"), findings)
     kept = counted_rows(kept, by_role.get("count"))
     by_role = {role: column.only(kept) for role, column in by_role.items()}
-    named = [by_name[name].only(kept) for name in subjects if not is_fold_label(by_name[name])]
-    if group := evident_group(named, findings):
-        by_role["group"] = group
-    by_role = with_repeated_ids(by_role, roles.seeks_group, findings)
+    named = (by_name[name].only(kept) for name in subjects)
+    by_role = with_named_subject(by_role, named, roles, findings)
     results = results if kept is None else [each[kept] for each in results]
     predictions = Predictions(
         Target("", "values", lower=is_lower),
@@ -147,16 +143,3 @@ def _blank_items(
     )
     findings.append(Finding("missing_truth", message, rows=count))
     return blank
-
-
-def _with_weight(
-    column: Column, blank: Bools | None, weight: Column | None, findings: list[Finding]
-) -> Bools | None:
-    """The rows that are not blank and weigh something; None when that is all of them."""
-    if blank is None:
-        return kept_rows(column, None, weight, findings)
-    kept = ~blank
-    weighty = kept_rows(column.only(kept), None, weight and weight.only(kept), findings)
-    if weighty is not None:
-        kept[kept] = weighty
-    return kept

@@ -13,7 +13,7 @@ from heldout.common.vectors import Array, Floats, Ints, places_in_runs
 from heldout.intake.ids import id_text
 from heldout.records.predictions import Output, Rows
 from heldout.tables import Column
-from heldout.tables.categories import identities
+from heldout.tables.categories import by_appearance, identities
 from heldout.tables.column import listing, quoted
 
 _EXAMPLES = 3
@@ -54,21 +54,18 @@ def first_rows(codes: Ints) -> Ints:
 
 
 def id_codes(ids: Column) -> Ints:
-    return _by_appearance(id_text(ids))
+    return _codes(id_text(ids))
 
 
-def _by_appearance(keys: pl.Series) -> Ints:
-    first = keys.to_frame("key").with_row_index().select(pl.col("index").first().over("key"))
-    rows = first.to_series().to_numpy()
-    codes: Ints = (np.cumsum(rows == np.arange(len(rows))) - 1)[rows]
-    return codes
+def _codes(keys: pl.Series) -> Ints:
+    return by_appearance(keys)[1].astype(np.int64)
 
 
 def items_of(rows: Rows, by_role: Mapping[str, Column]) -> Items:
     """An item is an id within its segments, for ids may start again in each task of a benchmark."""
     codes = id_codes(by_role["id"])
     for by in rows.by:
-        codes = _by_appearance(pl.Series(codes * len(by.labels) + by.codes))
+        codes = _codes(pl.Series(codes * len(by.labels) + by.codes))
     items = Items(codes, first_rows(codes), by_role["id"])
     for name in (field.name for field in fields(rows) if field.name not in ("id", "place")):
         if isinstance(values := getattr(rows, name), np.ndarray):

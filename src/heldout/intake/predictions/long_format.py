@@ -10,6 +10,7 @@ from heldout.common.errors import InputError
 from heldout.common.phrases import counted
 from heldout.common.vectors import Ints
 from heldout.intake.predictions.items import Items, Lineup, first_rows, items_of, lined_up
+from heldout.intake.subjects import without_grouping_note
 from heldout.outcomes import outcome_of
 from heldout.records.predictions import Design, Entries, Output, Predictions, Rows, Target
 from heldout.records.results import Finding, ModelCard
@@ -39,7 +40,7 @@ def is_long(by_role: Mapping[str, Column]) -> bool:
 
 
 def from_long(
-    stacked: Predictions, by_role: Mapping[str, Column], *, averaged: bool = False
+    stacked: Predictions, by_role: Mapping[str, Column], *, averaged: bool
 ) -> Predictions:
     """`stacked` has a row for each of the table's. Its repeats may be `averaged`, if results."""
     if not is_long(by_role):
@@ -122,7 +123,7 @@ def _item_rows(stacked: Predictions, items: Items, lineup: Lineup) -> tuple[Rows
     rows, findings = at_rows(stacked.rows, items.first), list(stacked.findings)
     if rows.group is not None and rows.group.max() + 1 == len(items.first):
         rows = replace(rows, group=None, group_name=None)
-        findings = [each for each in findings if each.code != "automatic_group"]
+        findings = without_grouping_note(findings)
     if rows.group is None and lineup.repeats:
         rows = replace(rows, group=np.arange(len(items.first)), group_name=rows.id_name)
     if lineup.most > 1:

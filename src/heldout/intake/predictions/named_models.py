@@ -38,8 +38,7 @@ class Given:
             return []
         if not self.is_pattern:
             return [self.name]
-        prefix, _, suffix = self.name.partition(PLACEHOLDER)
-        return [name for name in table.names if ClassSet(prefix, suffix).label_in(name)]
+        return list(filter(ClassSet.of(self.name).label_in, table.names))
 
     def with_columns(self, table: Table | None, by_name: Mapping[str, Column]) -> "Given":
         if self.name is None:

@@ -1,7 +1,7 @@
 """Finds the subject in a table of predictions, where a row may have been predicted many times."""
 
 import re
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import replace
 
 import numpy as np
@@ -9,9 +9,15 @@ import polars as pl
 
 from heldout.common.phrases import repeated_option
 from heldout.common.vectors import Array, Ints, codes_of
-from heldout.intake.ids import is_constant_within
+from heldout.intake.ids import is_constant_within, with_repeated_ids
 from heldout.intake.predictions.items import first_rows, id_codes
-from heldout.intake.subjects import is_identifier_name
+from heldout.intake.roles import Roles
+from heldout.intake.subjects import (
+    evident_group,
+    grouping_note,
+    is_identifier_name,
+    without_grouping_note,
+)
 from heldout.outcomes import outcome_of
 from heldout.outcomes.observed import Observed
 from heldout.records.predictions import Output, Target
@@ -38,6 +44,15 @@ def is_fold_label(column: Column) -> bool:
     return column.holds_text and bool(column.early_text().str.contains(_FOLD_LABEL).all())
 
 
+def with_named_subject(
+    by_role: Mapping[str, Column], named: Iterable[Column], roles: Roles, findings: list[Finding]
+) -> dict[str, Column]:
+    """With the group that repeated ids make, or one of the columns that are `named` as subjects."""
+    if group := evident_group([each for each in named if not is_fold_label(each)], findings):
+        by_role = {**by_role, "group": group}
+    return with_repeated_ids(by_role, roles.seeks_group, findings)
+
+
 def subject_by_truth(
     candidates: Iterable[Column],
     truth: Observed,
@@ -55,12 +70,12 @@ def subject_by_truth(
     if not found:
         return None
     column, codes = min(found, key=lambda one: (not is_identifier_name(one[0].name), one[1].max()))
-    message = (
+    reason = (
         f"The truth never changes among rows with the same {column.name!r}, so they are taken to "
-        f"be of one subject. Pass --group none if they are independent, or "
-        f"{repeated_option('--id', [column.name])} to keep their names."
+        "be of one subject."
     )
-    findings.append(Finding("automatic_group", message, "note"))
+    as_id = repeated_option("--id", [column.name])
+    findings.append(grouping_note(reason, f", or {as_id} to keep their names"))
     return replace(column, cells=pl.Series(codes))
 
 
@@ -75,7 +90,7 @@ def subject_of_items(
     observed = outcome_of(target).observed(truth[once])
     if not (group := subject_by_truth((each.only(once) for each in candidates), observed, own)):
         return {}
-    findings[:] = [*(each for each in findings if each.code != "automatic_group"), *own]
+    findings[:] = [*without_grouping_note(findings), *own]
     return {"group": replace(ids, name=group.name, cells=group.cells.gather(item))}
 
 
@@ -83,7 +98,7 @@ def _may_name_subjects(column: Column, truth: Array) -> bool:
     """The first rows rule out most columns, and all the rows of a few values rule out the rest."""
     if column.is_nested or is_fold_label(column) or column.early_fractions().any():
         return False
-    early = replace(column, cells=column.cells.head(_EARLY_ROWS))
+    early = column.head(_EARLY_ROWS)
     if not is_constant_within(truth[:_EARLY_ROWS], identities(early)):
         return False
     some = (column.cells.hash() % max(1, len(column) // _SAMPLED_ROWS) == 0).to_numpy()

@@ -11,13 +11,14 @@ from heldout.intake.predictions.frequencies import as_single_items, with_counts
 from heldout.intake.predictions.long_format import from_long, is_long
 from heldout.intake.predictions.stacks import check_one_candidate, unnamed_stacks
 from heldout.intake.reading import Reading
+from heldout.intake.roles import Roles
 from heldout.records.options.shaping import Shape
 from heldout.records.predictions import Predictions
 from heldout.tables import Column, Table
 
 
-def shape_roles(shape: Shape, reading: Reading, table: Table | None) -> dict[str, Any]:
-    """The columns that say how the rows are laid out, by role."""
+def scoring_roles(table: Table | None, reading: Reading, shape: Shape, truth: Any) -> Roles:
+    """With the columns that say how the rows are laid out."""
     if (shape.model is not None or shape.replicate is not None) and reading.id is None:
         if shape.count is not None and isinstance(shape.model, str):
             raise InputError(
@@ -27,7 +28,8 @@ def shape_roles(shape: Shape, reading: Reading, table: Table | None) -> dict[str
                 "by side."
             )
         raise lacking_id("that say which rows are of the same item", [table] if table else [])
-    return {"count": shape.count, "model": shape.model, "replicate": shape.replicate}
+    layout = {"count": shape.count, "model": shape.model, "replicate": shape.replicate}
+    return Roles(table, reading, truth=truth, time=shape.time, **layout)
 
 
 def shaped(

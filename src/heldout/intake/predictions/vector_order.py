@@ -8,7 +8,7 @@ import numpy as np
 from heldout.common.errors import InputError
 from heldout.common.labels import class_order, is_number
 from heldout.common.vectors import Ints
-from heldout.intake.predictions.class_outputs import predicted_labels
+from heldout.intake.predictions.class_outputs import class_codes_in
 from heldout.intake.predictions.named_models import Given
 from heldout.intake.predictions.scores import AS_LABELS
 from heldout.outcomes.truth import Labels
@@ -34,13 +34,11 @@ def with_order(
     for column in beside() if len(top) >= _FEWEST_ROWS else ():
         if column.is_nested or has_more_values(column, len(classes)):
             continue
-        try:
-            found = predicted_labels(truth.in_its_labels(column), classes, False, [])
-            labels = found.in_order(classes)
-        except (InputError, KeyError):
-            continue
+        labels = class_codes_in(truth.in_its_labels(column), classes)
         # A copy of the truth would make any model look right.
-        if (labels != own).any() and (order := _order(top, labels, len(classes))):
+        if labels is None or (labels == own).all():
+            continue
+        if order := _order(top, labels, len(classes)):
             return replace(item, order=tuple(classes[at] for at in order))
     by_code = truth.column.value_labels
     coded = [by_code[code] for code in class_order(by_code) if by_code[code] in classes]

@@ -22,9 +22,7 @@ def vector_parts(column: Column) -> dict[str, Column] | None:
         raise sized.error(odd, f"Other rows have {width} numbers. Give one for each class.")
     if not width:
         return None
-    remedy = "Name the column of class probabilities."
-    holder = f"Column {column.name!r}"
-    limits.check_limit(width, limits.CLASSES, holder=holder, things="classes", remedy=remedy)
+    _check_classes(column, width)
     notation = replace(column.notation, decimal="point")
     return {
         str(at): replace(
@@ -44,8 +42,7 @@ def labelled_parts(column: Column) -> dict[str, Column] | None:
         return None
     label, number = (pl.element().struct.field(each.name) for each in fields)
     labels = column.cells.list.eval(label).explode().drop_nulls().unique().sort()
-    remedy, holder = "Name the column of class probabilities.", f"Column {column.name!r}"
-    limits.check_limit(len(labels), limits.CLASSES, holder=holder, things="classes", remedy=remedy)
+    _check_classes(column, len(labels))
     return {
         own: replace(
             column,
@@ -54,6 +51,11 @@ def labelled_parts(column: Column) -> dict[str, Column] | None:
         )
         for own in labels
     }
+
+
+def _check_classes(column: Column, count: int) -> None:
+    remedy, holder = "Name the column of class probabilities.", f"Column {column.name!r}"
+    limits.check_limit(count, limits.CLASSES, holder=holder, things="classes", remedy=remedy)
 
 
 def _as_lists(column: Column) -> pl.Series | None:

@@ -12,13 +12,13 @@ from heldout.common.keywords import as_tuple
 from heldout.intake.dependence.examining import examine, spare_columns
 from heldout.intake.ids import with_repeated_ids
 from heldout.intake.reading import Reading
-from heldout.intake.roles import Roles, file_name, find_name, role_of, separate_names
+from heldout.intake.roles import Roles, file_name, find_name, separate_names
 from heldout.intake.rows import described_rows, fold_codes, kept_rows
 from heldout.intake.subjects import evident_group
 from heldout.intake.training.external import External
 from heldout.intake.training.feature_findings import feature_findings
 from heldout.intake.training.feature_sets import check_offered, find_sets
-from heldout.intake.training.features import DATE, IDENTIFIER, ROW_NUMBER
+from heldout.intake.training.features import DATE, IDENTIFIER, ROW_NUMBER, typed_as
 from heldout.intake.training.left_out import left_out_findings, raw_column
 from heldout.intake.training.new_rows import RowReader
 from heldout.intake.training.offered import sort_columns
@@ -64,7 +64,7 @@ def load_dataset(
     findings: list[Finding] = []
     if group := evident_group([by_name[name] for name in subjects], findings):
         by_role["group"] = group
-    offered = _offered(table, by_role, roles, ignored | ({group.name} if group else set()), by_name)
+    offered = _offered(by_role, roles, ignored | ({group.name} if group else set()), by_name)
     check_offered(sets, offered)
 
     external = None if test is None else External(test, roles, by_role["target"].name)
@@ -90,7 +90,7 @@ def load_dataset(
     if external:
         own = [name for name in own if name in typed or external.table.match(name)]
         tails = external.columns(dict.fromkeys([*own, *typed]), ", or leave it out with --ignore")
-        typed = {n: pl.concat([v, columns.typed_like(n, tails[n])]) for n, v in typed.items()}
+        typed = {n: pl.concat([v, typed_as(tails[n], columns.kinds[n])]) for n, v in typed.items()}
         offered = {name: offered[name].followed_by(tails[name]) for name in own}
     as_typed = {name: values for name, values in typed.items() if name not in columns.kept_as}
     frame = pl.DataFrame(typed) if kept is None or not typed else pl.DataFrame(typed).filter(kept)
@@ -156,8 +156,7 @@ def _names(table: Table, asked: Any, role: str) -> set[str]:
 
 
 def _check_meant(meant: Collection[str], ignored: Collection[str], roles: Roles) -> None:
-    busy = {name: role for role, name in roles.names.items() if role_of(role) != "by"}
-    for name, role in (dict.fromkeys(ignored, "ignore") | busy).items():
+    for name, role in (dict.fromkeys(ignored, "ignore") | roles.busy()).items():
         if name in meant:
             raise InputError(
                 f"--keep and {option(role)} both name column {quoted(name)}, which cannot be a "
@@ -166,14 +165,13 @@ def _check_meant(meant: Collection[str], ignored: Collection[str], roles: Roles)
 
 
 def _offered(
-    table: Table,
     by_role: Mapping[str, Column],
     roles: Roles,
     excluded: Collection[str],
     by_name: Mapping[str, Column],
 ) -> dict[str, Column]:
     """The columns with no other role. A vector that was taken from the table is its column too."""
-    taken = {name for role, name in roles.names.items() if role_of(role) != "by"}
+    taken = set(roles.busy())
     for role in roles.vectors.keys() - {"by"}:
         column = by_role[role]
         if column.name in by_name and column.cells.equals(by_name[column.name].cells):

@@ -10,7 +10,6 @@ from heldout.common.errors import InputError
 from heldout.common.vectors import check_paired
 from heldout.intake.roles import Roles
 from heldout.tables import Column, Table, column_from, open_table
-from heldout.tables.column import listing
 from heldout.tables.factors import as_one
 
 
@@ -38,14 +37,11 @@ class External:
 
     def columns(self, names: Collection[str], remedy: str = "") -> dict[str, Column]:
         """The test table's columns, under the names that they have in training."""
-        matched = {name: self.table.match(name) for name in names}
-        if lacking := [name for name, match in matched.items() if match is None]:
-            raise InputError(
-                f"--test: {self.table.source} has no column {listing(lacking)}, which the training "
-                f"data has. Add it{remedy}. Its columns are {listing(self.table.names, 30)}."
-            )
-        read = self.table.read(filter(None, matched.values()))
-        return {name: read[match] for name, match in matched.items() if match}
+        return self.table.read_as(names, f"the training data has. Add it{remedy}", "--test: ")
+
+    def first_column(self) -> Column:
+        """Which tells how many rows there are."""
+        return next(iter(self.table.read(self.table.names[:1]).values()))
 
     def joined(self, by_role: Mapping[str, Column]) -> dict[str, Column]:
         """Each role's training rows followed by its test rows."""
@@ -53,8 +49,7 @@ class External:
         tails = {}
         if self._truth is not None:
             tails["target"] = column_from(self._truth, names.pop("target"), self._roles.notation)
-            rows = next(iter(self.table.read(self.table.names[:1]).values()))
-            check_paired({"the test data": rows, "its truth": self._truth})
+            check_paired({"the test data": self.first_column(), "its truth": self._truth})
         absent = [r for r in ("id", "group") if r in names and not self.table.match(names[r])]
         names = {role: name for role, name in names.items() if role not in absent}
         read = self.columns(names.values())

@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterable, Mapping
 
 from heldout.common.errors import InputError
 from heldout.common.phrases import repeated_option
-from heldout.intake.roles import Roles, find_name, role_of
+from heldout.intake.roles import Roles, find_name
 from heldout.records.options import option
 from heldout.records.options.feature_sets import parse_sets
 from heldout.tables import Table
@@ -15,8 +15,7 @@ Sets = Mapping[str, tuple[str, ...]]
 
 def find_sets(table: Table, asked: Iterable[str], ignored: Collection[str], roles: Roles) -> Sets:
     """Each set's columns, as the table spells them."""
-    busy = dict.fromkeys(ignored, "ignore")
-    busy |= {name: role for role, name in roles.names.items() if role_of(role) != "by"}
+    busy = dict.fromkeys(ignored, "ignore") | roles.busy()
     sets = {}
     for name, columns in parse_sets(asked).items():
         keys = (int(c) if c.isdecimal() and not table.match(c) else c for c in columns)

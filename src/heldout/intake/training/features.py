@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass
+from typing import Literal, TypeAlias
 
 import numpy as np
 import polars as pl
@@ -11,9 +12,10 @@ from heldout.common.vectors import Floats
 from heldout.intake.subjects import is_identifier_name, is_subject_name, repeats_subjects
 from heldout.tables import Column, limits
 from heldout.tables.categories import Coded, coded
-from heldout.tables.dates import holds_dates
+from heldout.tables.dates import days, holds_dates
 from heldout.tables.numbers import numbers, numbers_unless_words
 
+Kind: TypeAlias = Literal["number", "category", "days"]
 _MOSTLY_DISTINCT = 0.9
 _FEWEST_TO_JUDGE = 10
 _DATE_NAME = re.compile(r"(.*[\W_])?(date|datetime|timestamp)([\W_].*)?", re.IGNORECASE)
@@ -54,18 +56,23 @@ def typed_feature(column: Column, *, categorical: bool) -> pl.Series:
     return _categories(column) if values is None else _measurements(column, values)
 
 
-def typed_like(column: Column, training: pl.Series) -> pl.Series:
-    """A test file's column, with the type that it has in training."""
-    is_text = training.dtype == pl.String
-    return _categories(column) if is_text else _measurements(column, numbers(column))
+def typed_as(column: Column, kind: Kind) -> pl.Series:
+    """A column of further rows, with the type that it has in training."""
+    if kind == "days":
+        return days(column)
+    return _categories(column) if kind == "category" else _measurements(column, numbers(column))
+
+
+def is_dated(column: Column) -> bool:
+    """Text that is plainly numbers is not."""
+    return not (column.holds_text and column.starts_with_numbers) and holds_dates(column)
 
 
 def unfit_by_kind(column: Column) -> LeftOut | None:
     """What shows before the column is typed."""
     if column.is_nested:
         return NESTED
-    is_plain = column.holds_text and column.starts_with_numbers
-    if not is_plain and holds_dates(column):
+    if is_dated(column):
         return DATE
     if is_identifier_name(column.name):
         text = column.text().drop_nulls()
@@ -73,7 +80,7 @@ def unfit_by_kind(column: Column) -> LeftOut | None:
             return IDENTIFIER
         if is_subject_name(column.name) and repeats_subjects(column):
             return IDENTIFIER
-    if is_plain or not column.holds_text or column.categorical:
+    if not column.holds_text or column.starts_with_numbers or column.categorical:
         return None
     head = column.cells.head(1000).cast(pl.String).drop_nulls()
     if len(head) < _FEWEST_TO_JUDGE or not head.str.contains(r"\p{L}.*\p{L}|^\s*\p{L}").mean():

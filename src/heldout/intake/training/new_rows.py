@@ -9,13 +9,12 @@ import polars as pl
 
 from heldout.common.errors import InputError
 from heldout.common.labels import label_key
-from heldout.intake.training import features
+from heldout.intake.training.features import Kind, typed_as
 from heldout.intake.training.offered import Sorted
 from heldout.intake.training.original import columns_of, in_library_of, original_rows
 from heldout.tables import Column, Notation, Table, open_table
 from heldout.tables.categories import coded
 from heldout.tables.column import MISSING_WORDS, listing
-from heldout.tables.dates import days
 
 Levels = Mapping[str, Sequence[str]]
 
@@ -25,7 +24,7 @@ class RowReader:
     """What was decided about each column. It holds no rows."""
 
     notation: Notation
-    kinds: Mapping[str, str]  # of each feature: number, category or days
+    kinds: Mapping[str, Kind]  # of each feature
     own: tuple[str, ...]  # the columns of the original
     as_typed: frozenset[str]  # those that a file's original holds as features
     like: Any  # the original with no rows, or None for a file
@@ -41,11 +40,7 @@ class RowReader:
         original: Any,
         withheld: Mapping[str, int],
     ) -> "RowReader":
-        dates = {name for name, why in columns.kept_as.items() if why == features.DATE}
-        kinds = {
-            name: "days" if name in dates else "category" if one.dtype == pl.String else "number"
-            for name, one in columns.typed.items()
-        }
+        kinds = columns.kinds
         as_typed = frozenset(kinds.keys() - columns.kept_as.keys())
         like = None if table.native is None else _without_rows(original)
         return cls(table.notation, kinds, tuple(own), as_typed, like, len(table.names), withheld)
@@ -83,25 +78,15 @@ class RowReader:
         return table
 
     def _read(self, table: Table, names: Iterable[str]) -> dict[str, Column]:
-        matched = {name: table.match(name) for name in names}
-        if lacking := [name for name, match in matched.items() if match is None]:
-            raise InputError(
-                f"{table.source} has no column {listing(lacking)}, which the model was fitted on. "
-                f"Its columns are {listing(table.names, 30)}."
-            )
-        read = table.read(filter(None, matched.values()))
-        return {name: read[match] for name, match in matched.items() if match}
+        return table.read_as(names, "the model was fitted on")
 
     def _typed(self, columns: Mapping[str, Column], levels: Levels) -> dict[str, pl.Series]:
-        def typed(name: str, column: Column) -> pl.Series:
-            if self.kinds[name] == "days":
-                return days(column)
-            if self.kinds[name] == "category" and name in levels:
-                return _spelt(column, levels[name])
-            kind = pl.String if self.kinds[name] == "category" else pl.Float64
-            return features.typed_like(column, pl.Series(dtype=kind))
-
-        return {name: typed(name, column) for name, column in columns.items()}
+        return {
+            name: _spelt(column, levels[name])
+            if self.kinds[name] == "category" and name in levels
+            else typed_as(column, self.kinds[name])
+            for name, column in columns.items()
+        }
 
 
 def _without_rows(original: Any) -> Any:

@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
+from functools import cached_property
 
 import polars as pl
 
@@ -28,11 +29,13 @@ class Sorted:
     def reaches_pipelines(self, name: str) -> bool:
         return name in self.typed or (name in self.left_out and self.left_out[name].for_pipelines)
 
-    def typed_like(self, name: str, column: Column) -> pl.Series:
-        """A test file's column, with the type that it has in training."""
-        if self.kept_as.get(name) == features.DATE:
-            return days(column)
-        return features.typed_like(column, self.typed[name])
+    @cached_property
+    def kinds(self) -> dict[str, features.Kind]:
+        dates = {name for name, why in self.kept_as.items() if why == features.DATE}
+        return {
+            name: "days" if name in dates else "category" if one.dtype == pl.String else "number"
+            for name, one in self.typed.items()
+        }
 
 
 def sort_columns(

@@ -7,7 +7,6 @@ from typing import Self
 import numpy as np
 import polars as pl
 
-from heldout.common.labels import label_key
 from heldout.common.phrases import counted
 from heldout.common.vectors import Array, Bools
 from heldout.outcomes.truth.base import Declared, Predicted
@@ -55,7 +54,7 @@ def read_answers(
         return None
     if not (declared.task or gold.categorical) and (gold.starts_with_numbers or is_numeric(gold)):
         return None
-    truth, *answers = map(_keys, columns)
+    truth, *answers = map(Column.label_keys, columns)
     truth = blanked(truth, truth.is_in(MISSING_WORDS))
     distinct = pl.concat([truth, *answers]).drop_nulls().n_unique()
     matches = [(truth == answer).fill_null(False).to_numpy() for answer in answers]
@@ -76,11 +75,3 @@ def read_answers(
             findings.append(Finding("blank_answers", message))
     known = np.where(truth.is_null().to_numpy(), np.nan, 0.0)
     return Answers(gold, known, dict(zip(given, matches, strict=True)))
-
-
-def _keys(column: Column) -> pl.Series:
-    """Equal just where two cells would be one class."""
-    text = column.text()
-    spellings = text.drop_nulls().unique()
-    keys = pl.Series([label_key(each) for each in spellings], dtype=pl.String)
-    return text.replace_strict(spellings, keys, default=None, return_dtype=pl.String)

@@ -1,7 +1,6 @@
 """Whether the column to be predicted holds classes or numbers."""
 
 from collections.abc import Callable, Collection, Sequence
-from dataclasses import replace
 from typing import Literal
 
 import numpy as np
@@ -73,10 +72,9 @@ def is_numeric(column: Column) -> bool:
         return column.cells.dtype.is_numeric() or column.cells.dtype == pl.Duration
     if column.cells.head(1000).n_unique() <= FEW_CLASSES:
         # Labels repeat, so their distinct cells nearly always settle it.
-        distinct = replace(column, cells=column.cells.unique()).text().drop_nulls()
-        if (plain := distinct.str.contains(r"^-?\d+$")).all() or not distinct.str.contains(
-            r"\d"
-        ).any():
+        distinct = column.distinct_text()
+        plain = distinct.str.contains(r"^-?\d+$")
+        if plain.all() or not distinct.str.contains(r"\d").any():
             return bool(plain.any())
     remedy = "If it is a class, pass --task classification."
     return numbers_unless_words(column, remedy) is not None
