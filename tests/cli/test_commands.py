@@ -1,5 +1,6 @@
 import inspect
 import json
+import re
 import shlex
 
 import pytest
@@ -134,5 +135,9 @@ def test_plan(cli):
 
 
 def test_help_and_version(cli):
-    assert all(part in cli("compare --help").out for part in ("Resampling", "Examples:"))
+    groups = {part.split(":")[0]: part for part in cli("compare --help").out.split("\n\n")}
+    assert "--folds K" in groups["Resampling"]
+    assert "--require RULE..." in groups["Gates and breakdowns"]
+    assert re.search(r"--json +Print", groups["Output"])
+    assert "Exit status" in cli("--help").out
     assert cli("--version").out == f"heldout {heldout.__version__}\n"

@@ -6,6 +6,7 @@ import time
 import pytest
 
 from heldout.cli import progress
+from heldout.common.progress import Step, tracked, watched
 
 COMPARE = "compare heart.csv --target disease --folds 2 --repeats 1"
 
@@ -21,11 +22,11 @@ def test_a_named_learner_that_fails_sets_the_status_and_the_rest_is_printed(cli)
 
 
 def test_long_work_off_a_terminal_writes_lines_and_short_work_none(capsys, monkeypatch):
-    with progress.shown() as tell:
+    with progress.shown("Reading", in_logs=True) as tell:
         tell(1, 2)
     assert capsys.readouterr() == ("", "")
     monkeypatch.setattr(progress, "_FIRST_LINE_SECONDS", 0.05)
-    with progress.shown() as tell:
+    with progress.shown("Reading", in_logs=True) as tell:
         tell(3, 1100)
         time.sleep(0.5)
     out, err = capsys.readouterr()
@@ -46,3 +47,20 @@ def test_a_disk_that_fills_under_a_saved_run_is_one_line(start, folder):
     (line,) = process.communicate()[1].splitlines()
     assert re.fullmatch(r"heldout: --out .*run.parquet.*cannot write there.*", line)
     assert (process.returncode, (folder / "run.parquet").read_text()) == (2, "old")
+
+
+def test_short_work_writes_nothing_to_a_terminal(capsys, monkeypatch):
+    monkeypatch.setattr("sys.stderr.isatty", lambda: True)
+    monkeypatch.setenv("FORCE_COLOR", "1")
+    monkeypatch.setattr(progress, "_BAR_SECONDS", 600)
+    with progress.shown("Reading") as tell:
+        tell(1, 2)
+        time.sleep(0.3)
+    assert capsys.readouterr() == ("", "")
+
+
+def test_an_inner_loop_shares_the_step_of_the_outer():
+    with watched() as watch:
+        steps = [watch.step for _ in tracked("ab", "Outer") for _ in tracked("cd", "Inner")]
+        assert steps == [Step("Outer", start, 0.25) for start in (0, 0.25, 0.5, 0.75)]
+        assert watch.step is None

@@ -21,6 +21,16 @@ class Learner(DummyClassifier):
         return super().fit(X, y)
 """
 
+SLOW_METRIC = """
+import heldout
+
+def slow(truth, predicted):
+    time.sleep(0.004)
+    return (truth == predicted).mean()
+
+slow = heldout.metric(slow, better="higher", needs="labels")
+"""
+
 posix = pytest.mark.skipif(os.name != "posix", reason="needs POSIX signals and terminals")
 
 
@@ -56,18 +66,26 @@ def test_ctrl_c_ends_quietly(start, folder):
     assert not (folder / "report.html").exists()
 
 
-@posix
-def test_a_terminal_gets_a_progress_bar(start):
+def on_a_terminal(start, words):
+    """What a terminal on standard error is sent, and the standard output."""
     screen, terminal = os.openpty()
-    words = "compare heart.csv --target disease --learner cart --repeats 1"
     process = start(words, stderr=terminal, env={"TERM": "xterm"})
     os.close(terminal)
     shown = b""
     with suppress(OSError), os.fdopen(screen, "rb", 0) as reader:  # Linux ends it with EIO
         while chunk := reader.read(4096):
             shown += chunk
-    out = process.communicate()[0]
-    assert (b"Fitting" in shown, b"Fitting" in out, b"303 rows" in out) == (True, False, True)
+    return shown, process.communicate()[0]
+
+
+@posix
+@pytest.mark.parametrize(
+    ("words", "stage"), [(OWN_LEARNER, b"Fitting"), (f"{SCORE} --metric mine:slow", b"Estimating")]
+)
+def test_a_terminal_gets_a_progress_bar_on_long_work(start, folder, words, stage):
+    (folder / "mine.py").write_text(LEARNER.format(seconds=1) + SLOW_METRIC)
+    shown, out = on_a_terminal(start, words)
+    assert (stage in shown, stage in out, b"303 rows" in out) == (True, False, True)
 
 
 def test_a_closed_pipe_costs_neither_the_files_nor_the_status(start, folder):

@@ -31,3 +31,26 @@ def test_by_takes_several_columns(cli, folder, by):
         *(f"sex={n}" for n in "012"),
         *(f"ward={n}" for n in "01234"),
     ]
+
+
+@pytest.mark.parametrize(
+    "words",
+    [
+        "heart_predictions.csv --truth disease --score logistic cart",
+        "--truth disease --score logistic cart heart_predictions.csv",
+        "--score logistic --score cart heart_predictions.csv --truth disease",
+    ],
+)
+def test_an_option_that_repeats_takes_several_words(cli, words):
+    found = json.loads(cli(f"score {words} --metric auc --json").out)
+    assert [card["model"] for card in found["models"]] == ["logistic", "cart"]
+
+
+def test_a_mistyped_file_after_an_option_is_named(cli):
+    assert "no such file as 'hart.csv'" in cli("score --truth disease --score cart hart.csv").err
+
+
+def test_a_word_after_an_output_is_never_overwritten(cli, folder):
+    before = (folder / "heart.csv").read_bytes()
+    assert cli(f"{SCORE} --out table.md heart.csv").status == 2
+    assert (folder / "heart.csv").read_bytes() == before

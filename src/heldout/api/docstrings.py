@@ -27,8 +27,12 @@ def with_parameters(function: Callable[..., Any]) -> str:
 
 def _explanation(declared: Declared, keywords: Mapping[str, str]) -> str:
     text = _FLAG.sub(lambda flag: f"`{keywords.get(flag[0], flag[0])}`", declared.option.help or "")
-    text = text.replace("Repeatable.", "One or several.")
-    text = text.replace("Repeat for each model.", "One for each model.")
+    if (
+        declared.option.panel
+        and declared.option.kind.repeats
+        and "one for each" not in text.lower()
+    ):
+        text += " One or several."
     if declared.default is True:  # the help is that of its --no- flag
         text = f"If false: {text[0].lower()}{text[1:]}"
     return text

@@ -11,6 +11,7 @@ from heldout.cli.delivery import Delivery
 @dataclass(frozen=True)
 class Command:
     name: str
+    usage: str
     summary: str
     examples: list[str]
     run: Callable[[str, dict[str, Any], Delivery], None] = running.evaluate
@@ -20,6 +21,7 @@ class Command:
 COMMANDS = (
     Command(
         "compare",
+        "DATA --target COL",
         "Fit learners on a table, and rank them by how they do on new rows.",
         [
             "heldout compare heart.csv --target disease --out report.html",
@@ -29,9 +31,10 @@ COMMANDS = (
     ),
     Command(
         "score",
+        "PREDICTIONS...",
         "Assess predictions that you already have, or a saved run.",
         [
-            "heldout score predictions.csv --truth disease --score old --score new",
+            "heldout score predictions.csv --truth disease --score old new",
             "heldout score truth.csv old.csv new.csv --id key --truth y --score p",
             "heldout score prices.csv --truth price --predicted estimate",
             "heldout score run.parquet --threshold youden --require 'auc(cart) >= 0.8'",
@@ -39,12 +42,14 @@ COMMANDS = (
     ),
     Command(
         "counts",
+        "--tp N --fp N --fn N --tn N",
         "Assess a diagnostic test from the four counts of its two-by-two table.",
         ["heldout counts --tp 731 --fp 270 --fn 78 --tn 1500 --prevalence 0.05"],
         without=("show_models",),
     ),
     Command(
         "plan",
+        "--metric NAME",
         "Find the rows needed to develop a model, or to test one to some precision.",
         [
             "heldout plan --metric sensitivity --expected 0.9 --width 0.1 --prevalence 0.2",

@@ -31,11 +31,5 @@ class Delivery:
         bool, Option(kinds.SWITCH, Panel.OUTPUT, help="Print everything as JSON.", flag="--json")
     ] = False
     show_models: Annotated[
-        bool,
-        Option(
-            kinds.SWITCH,
-            Panel.OUTPUT,
-            help="Print the rules, trees and coefficients.",
-            after="tune",
-        ),
+        bool, Option(kinds.SWITCH, Panel.OUTPUT, help="Print the rules, trees and coefficients.")
     ] = False

@@ -10,23 +10,34 @@ from heldout.api import calls
 from heldout.cli.commands import Command
 from heldout.cli.delivery import Delivery
 from heldout.records.options import DECLARED
-from heldout.records.options.declaration import Declared, Panel, declared_in
+from heldout.records.options.declaration import Declared, declared_in
 
 _DELIVERY = declared_in(Delivery)
-_PANELS = [None, *Panel]
 
+# Not `--out`: a stray word after it would be overwritten.
 TAKE_SEVERAL = frozenset(
-    each.flag for declared in DECLARED.values() for each in declared.values() if each.option.several
+    each.flag
+    for declared in DECLARED.values()
+    for each in declared.values()
+    if each.option.kind.repeats
 )
+
+
+def options_of(command: Command) -> dict[str, Declared]:
+    """By name, what the command takes."""
+    taken = {*signature(getattr(calls, command.name)).parameters, *_DELIVERY} - {*command.without}
+    declared = DECLARED[command.name] | _DELIVERY
+    return {name: each for name, each in declared.items() if name in taken and each.option.help}
+
+
+def is_required(command: Command, declared: Declared) -> bool:
+    public = signature(getattr(calls, command.name)).parameters.get(declared.name)
+    return declared.option.panel is None or bool(public and public.default is Parameter.empty)
 
 
 def for_typer(command: Command) -> Callable[..., None]:
     """A function that runs the command, with the signature that Typer reads its options from."""
-    public = signature(getattr(calls, command.name)).parameters
-    required = {name for name, each in public.items() if each.default is Parameter.empty}
-    taken = {*public, *_DELIVERY} - {*command.without}
-    options = _in_help_order([*DECLARED[command.name].values(), *_DELIVERY.values()])
-    by_name = {each.name: each for each in options if each.name in taken and each.option.help}
+    by_name = options_of(command)
 
     def run(**parsed: Any) -> None:  # Typer would take this annotation for an option of its name
         given: dict[str, Any] = {
@@ -38,8 +49,7 @@ def for_typer(command: Command) -> Callable[..., None]:
         command.run(command.name, given, delivery)
 
     parameters = [
-        _parameter(each, required=name in required or each.option.panel is None)
-        for name, each in by_name.items()
+        _parameter(each, required=is_required(command, each)) for each in by_name.values()
     ]
     vars(run)["__signature__"] = Signature(parameters)
     return run
@@ -49,27 +59,12 @@ def _is_one_way(declared: Declared) -> bool:
     return declared.is_switch and not declared.off_flag
 
 
-def _in_help_order(options: list[Declared]) -> list[Declared]:
-    ordered = sorted(options, key=lambda each: _PANELS.index(each.option.panel))
-    for each in options:
-        if leaders := [other for other in ordered if other.name == each.option.after]:
-            ordered.remove(each)
-            ordered.insert(ordered.index(leaders[0]) + 1, each)
-    return ordered
-
-
 def _parameter(declared: Declared, *, required: bool) -> Parameter:
     option = declared.option
     if option.panel is None:
-        info = typer.Argument(metavar=option.metavar, help=option.help)
+        info = typer.Argument(metavar=option.metavar)
     else:
-        info = typer.Option(
-            f"{declared.flag}/{declared.off_flag}" if declared.off_flag else declared.flag,
-            metavar=option.metavar,
-            help=option.help,
-            rich_help_panel=option.panel.value,
-            show_default=False,
-        )
+        info = typer.Option("/".join(filter(None, [declared.flag, declared.off_flag])))
     word: Any = option.kind.word
     return Parameter(
         declared.name,

@@ -2,16 +2,17 @@
 
 import atexit
 import gc
+import os
 import sys
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import Annotated, Any
 
 import typer
-from typer.core import TyperCommand
+from typer.core import TyperCommand, TyperGroup
 
 import heldout
-from heldout.cli import streams
+from heldout.cli import help_pages, streams
 from heldout.cli.commands import COMMANDS
 from heldout.cli.options import TAKE_SEVERAL, for_typer
 from heldout.common.errors import InputError
@@ -19,10 +20,17 @@ from heldout.common.errors import InputError
 BAD_INPUT = 2
 
 
+class _Program(TyperGroup):
+    def format_help(self, ctx: Any, formatter: Any) -> None:
+        help_pages.write_overview(formatter)
+
+
 class _Command(TyperCommand):
-    """Refuses a second value for an option that takes one, where Typer would drop the first."""
+    def format_help(self, ctx: Any, formatter: Any) -> None:
+        help_pages.write(next(each for each in COMMANDS if each.name == self.name), formatter)
 
     def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
+        """Refuses a second value for an option that takes one, where Typer would drop the first."""
         _, _, given = self.make_parser(ctx).parse_args(args=list(args))
         for option, count in Counter(given).items():
             if count > 1 and not (option.multiple or getattr(option, "is_flag", False)):
@@ -34,23 +42,15 @@ class _Command(TyperCommand):
 
 
 app = typer.Typer(
+    cls=_Program,
     add_completion=False,
     no_args_is_help=True,
     pretty_exceptions_enable=False,
-    rich_markup_mode="rich",
-    context_settings={"help_option_names": ["--help", "-h"]},
-    epilog="Start with:  heldout compare data.csv --target COLUMN\n\n"
-    "Exit status: 0 done, 2 bad input, 3 a --require failed, 4 a --require is undecided, "
-    "5 a --learner failed.",
+    rich_markup_mode=None,
+    context_settings={"help_option_names": ["--help", "-h"], "max_content_width": 100},
 )
 for _command in COMMANDS:
-    app.command(
-        _command.name,
-        cls=_Command,
-        help=_command.summary,
-        no_args_is_help=True,
-        epilog="\n".join(["Examples:", *_command.examples]),
-    )(for_typer(_command))
+    app.command(_command.name, cls=_Command, no_args_is_help=True)(for_typer(_command))
 
 
 def _show_version(asked: bool) -> None:
@@ -62,11 +62,10 @@ def _show_version(asked: bool) -> None:
 @app.callback()
 def _heldout(
     version: Annotated[
-        bool,
-        typer.Option("--version", help="Show the version.", callback=_show_version, is_eager=True),
+        bool, typer.Option("--version", callback=_show_version, is_eager=True)
     ] = False,
 ) -> None:
-    """How good a model is on new data, how sure that is, and whether it beats another."""
+    """Holds the options that belong to no command."""
 
 
 def main(arguments: Sequence[str] | None = None) -> None:
@@ -92,14 +91,17 @@ def _spare_the_collector() -> None:
 
 
 def _one_value_an_option(words: Sequence[str]) -> Iterator[str]:
-    """Repeat the option in `--metric auc f1`, unless a later word might be the data file."""
+    """Repeat the option in `--metric auc f1`, unless the later word may be the data file."""
     data_comes_first = len(words) > 1 and (words[0] == "counts" or not words[1].startswith("--"))
+    files = set() if data_comes_first else set(filter(os.path.exists, words))
     option, values = "", 0
     for word in words:
         if word.startswith("-"):
             option, values = word, 0
+        elif values and word in files:
+            option = ""
         else:
-            if data_comes_first and option in TAKE_SEVERAL and values:
+            if (data_comes_first or files) and option in TAKE_SEVERAL and values:
                 yield option
             values += 1
         yield word

@@ -42,10 +42,11 @@ def evaluate(name: str, arguments: dict[str, Any], delivery: Delivery) -> None:
     try:
         _print(run, delivery)
     finally:  # a full disk behind standard output must not cost the files too
-        for path in out:
-            run.save(path)
-        if figures is not None:
-            run.save_figures(figures, figure_format)
+        with progress.shown("Writing"):
+            for path in out:
+                run.save(path)
+            if figures is not None:
+                run.save_figures(figures, figure_format)
 
     named = run.results.models if arguments.get("learners") else ()
     failed = [card for card in named if card.error]
@@ -69,10 +70,9 @@ def plan(name: str, arguments: dict[str, Any], delivery: Delivery) -> None:
 def _called(name: str, arguments: dict[str, Any]) -> "Evaluation":
     """Any show of progress ends before the results are printed."""
     function: Callable[..., Evaluation] = getattr(calls, name)
-    if "progress" not in DECLARED[name]:
-        return function(**arguments)
-    with progress.shown() as tell:
-        return function(**arguments, progress=tell)
+    fits = "progress" in DECLARED[name]
+    with progress.shown("Reading", in_logs=fits) as tell:
+        return function(**arguments, progress=tell) if fits else function(**arguments)
 
 
 def _json(fields: dict[str, Any]) -> str:

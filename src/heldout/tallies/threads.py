@@ -7,6 +7,7 @@ from typing import Any, TypeVar
 
 import numpy as np
 
+from heldout.common.progress import tracked
 from heldout.common.vectors import Array
 
 R = TypeVar("R")
@@ -18,8 +19,10 @@ _MOST_THREADS = 4
 def side_by_side(function: Callable[..., R], *arguments: Iterable[Any]) -> list[R]:
     """`map` on a few threads, on which undefined arithmetic is as silent as in all analysis."""
     quiet = np.errstate(all="ignore")(function)
+    calls = list(zip(*arguments, strict=False))
     with ThreadPoolExecutor(min(os.cpu_count() or 1, _MOST_THREADS)) as threads:
-        return list(threads.map(quiet, *arguments))
+        results = threads.map(lambda call: quiet(*call), calls)
+        return [next(results) for _ in tracked(calls)]
 
 
 def halves(values: Array) -> tuple[Array, Array]:

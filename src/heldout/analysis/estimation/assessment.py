@@ -14,6 +14,7 @@ from heldout.analysis.estimation.measures import Measure, Measurer
 from heldout.analysis.estimation.panel import Panel
 from heldout.analysis.estimation.replicates import replicates
 from heldout.analysis.verdict import expected_of_first
+from heldout.common.progress import tracked
 from heldout.metrics.metric import Metric
 from heldout.records.results import Difference, Estimate, Heterogeneity, IntervalKind, Settings
 
@@ -55,9 +56,11 @@ class Assessment:
             metric.ledger for metric in ([self.ranking] if self.ranking else []) + [*metrics]
         ]
         by_ledger = sorted(metrics, key=lambda metric: ledgers.index(metric.ledger))
-        for ledger, family in groupby(by_ledger, key=lambda metric: metric.ledger):
-            self.panel.release(keep=ledger)
-            self._add_family(list(family))
+        families = [list(family) for _, family in groupby(by_ledger, key=lambda m: m.ledger)]
+        stage = "Estimating" if self.panel.layout.by is None else "Estimating by segment"
+        for family in tracked(families, stage):
+            self.panel.release(keep=family[0].ledger)
+            self._add_family(family)
         self.panel.release()
         place = {metric.name: position for position, metric in enumerate(metrics)}
         self.estimates.sort(key=lambda estimate: place[estimate.metric])
@@ -83,12 +86,12 @@ class Assessment:
                 replicates=replicates(panel, model, family, self.settings) if resampled else {},
                 final=self.final,
             )
-            for model in models
+            for model in (tracked(models) if resampled else models)
         }
-        for single in {metric.unaveraged.name: metric.unaveraged for metric in family}.values():
+        for single in tracked({m.unaveraged.name: m.unaveraged for m in family}.values()):
             averages = [m for m in family if m.average and m.unaveraged.name == single.name]
             overall: dict[str, list[Measure]] = {}
-            for model, measurer in measurers.items():
+            for model, measurer in tracked(measurers.items()):
                 for measure in map(self._blended, measurer.measure(model, single, averages)):
                     if measure.metric.name in wanted:
                         self.estimates += notes.estimates(measure, panel, self.classes)

@@ -25,7 +25,7 @@ class Training:
             reads_file=True,
         ),
     ] = None
-    target: Annotated[Any, Option(kinds.COLUMN, Panel.COLUMNS, "COL", "The column to predict.")] = (
+    target: Annotated[Any, Option(kinds.COLUMN, Panel.OUTCOME, "COL", "The column to predict.")] = (
         None
     )
 
@@ -38,29 +38,27 @@ class Features:
         tuple[str, ...],
         Option(
             FEATURE_SETS,
-            Panel.COLUMNS,
+            Panel.FEATURES,
             "NAME=COL,COL",
-            "Fit each learner on this set of columns alone, as logistic[NAME]. Repeatable.",
-            several=True,
+            "Fit each learner on this set of columns alone, as logistic[NAME].",
         ),
     ] = ()
     ignore: Annotated[
         tuple[str, ...],
-        Option(kinds.TEXTS, Panel.COLUMNS, "COL", "Leave out of the features. Repeatable."),
+        Option(kinds.TEXTS, Panel.FEATURES, "COL", "Leave out of the features."),
     ] = ()
     keep: Annotated[
         tuple[str, ...],
         Option(
             kinds.TEXTS,
-            Panel.COLUMNS,
+            Panel.FEATURES,
             "COL",
-            "A feature that is meant: never left out, taken for a subject or doubted. Repeatable.",
-            several=True,
+            "A feature that is meant: never left out, taken for a subject or doubted.",
         ),
     ] = ()
     categorical: Annotated[
         tuple[str, ...],
-        Option(kinds.TEXTS, Panel.COLUMNS, "COL", "Treat as categories, not numbers. Repeatable."),
+        Option(kinds.TEXTS, Panel.FEATURES, "COL", "Treat as categories, not numbers."),
     ] = ()
 
 
@@ -75,7 +73,7 @@ class Fitting:
             Panel.LEARNERS,
             "SPEC",
             "baseline, logistic, linear, naive_bayes, knn, cart, c50, ripper, forest or boosting; "
-            "with settings, as in 'c50(trials=10)'; or 'module:Class(setting=1)'. Repeatable.",
+            "with settings, as in 'c50(trials=10)'; or 'module:Class(setting=1)'.",
             flag="--learner",
         ),
     ] = None

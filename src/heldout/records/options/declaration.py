@@ -7,16 +7,21 @@ from typing import Any, Literal
 
 
 class Panel(Enum):
-    """The boxes of `--help`, in their order."""
+    """The groups of `--help`, in their order."""
 
-    COLUMNS = "Columns"
+    OUTCOME = "Outcome"
+    PREDICTIONS = "Predictions"
+    FEATURES = "Features"
+    ROWS = "Rows"
     COUNTS = "Counts"
     PLAN = "Plan"
     LEARNERS = "Learners"
     RESAMPLING = "Resampling"
-    STATISTICS = "Statistics"
-    READING = "Reading the file"
+    METRICS = "Metrics"
+    INTERVALS = "Intervals"
+    CHECKS = "Gates and breakdowns"
     OUTPUT = "Output"
+    READING = "Reading the file"
     RUNNING = "Running"
 
 
@@ -41,8 +46,6 @@ class Option:
     metavar: str | None = None
     help: str | None = None  # None keeps it off the command line
     flag: str | None = None  # where that is not the field's name with dashes
-    several: bool = False  # one flag takes several words, as in `--metric auc f1`
-    after: str | None = None  # the field that it follows in `--help`, if not the one above it
     affects_results: bool = True  # and so belongs in the recorded command
     on_saved_run: bool = False  # a saved run takes it, as it takes every field of `Settings`
     reads_file: bool = False  # which no output may overwrite

@@ -15,36 +15,36 @@ class ReadingOptions:
         str | None,
         Option(
             kinds.TEXT,
-            Panel.COLUMNS,
+            Panel.OUTCOME,
             "TASK",
             "classification or regression. Default: from the outcomes.",
         ),
     ] = None
     positive: Annotated[
-        Any, Option(kinds.TEXT, Panel.COLUMNS, "LABEL", "The class that counts as positive.")
+        Any, Option(kinds.TEXT, Panel.OUTCOME, "LABEL", "The class that counts as positive.")
     ] = None
     classes: Annotated[
         tuple[Any, ...] | None,
-        Option(kinds.COMMA_LIST, Panel.COLUMNS, "A,B,C", "The classes, in their order."),
+        Option(kinds.COMMA_LIST, Panel.OUTCOME, "A,B,C", "The classes, in their order."),
     ] = None
     follow_up: Annotated[
         Any,
         Option(
             kinds.COLUMN,
-            Panel.COLUMNS,
+            Panel.OUTCOME,
             "COL",
             "How long each row was followed, or none. The outcome says whether the event ended it.",
         ),
     ] = None
     horizon: Annotated[
         float | None,
-        Option(kinds.NUMBER, Panel.COLUMNS, "T", "With --follow-up: the time that risks are for."),
+        Option(kinds.NUMBER, Panel.OUTCOME, "T", "With --follow-up: the time that risks are for."),
     ] = None
     id: Annotated[
         Any,
         Option(
             kinds.COLUMN,
-            Panel.COLUMNS,
+            Panel.ROWS,
             "COL",
             "What names a row. Rows with the same id are one subject.",
         ),
@@ -53,27 +53,26 @@ class ReadingOptions:
         Any,
         Option(
             kinds.COLUMN,
-            Panel.COLUMNS,
+            Panel.ROWS,
             "COL",
             "The subject that rows belong to, or none. Default: found from the data, if any.",
         ),
     ] = None
-    weight: Annotated[Any, Option(kinds.COLUMN, Panel.COLUMNS, "COL", "Sampling weights.")] = None
+    weight: Annotated[Any, Option(kinds.COLUMN, Panel.ROWS, "COL", "Sampling weights.")] = None
     by: Annotated[
         Any,
         Option(
             kinds.COLUMNS,
-            Panel.COLUMNS,
+            Panel.CHECKS,
             "COL",
-            "Repeat the figures for each value of this column. Repeatable.",
-            several=True,
+            "Repeat the figures for each value of this column.",
         ),
     ] = None
     diagnose: Annotated[
         bool,
         Option(
             kinds.SWITCH,
-            Panel.STATISTICS,
+            Panel.CHECKS,
             help="Add weak segments and the hardest rows; in compare also importance, a learning "
             "curve and shift. The report then holds ids and feature values.",
         ),
@@ -86,7 +85,7 @@ class ReadingOptions:
         Option(
             kinds.SWITCH,
             Panel.READING,
-            help="Whether the first row holds names. With none, the columns are 1, 2, 3 and so "
+            help="Whether the first row holds names. Without them the columns are 1, 2, 3 and so "
             "on. Default: it does, unless it looks like data, which stops the run.",
         ),
     ] = None
@@ -105,7 +104,5 @@ class ReadingOptions:
     ] = None
     missing: Annotated[
         tuple[str, ...],
-        Option(
-            kinds.TEXTS, Panel.READING, "TEXT", "A further spelling of a missing value. Repeatable."
-        ),
+        Option(kinds.TEXTS, Panel.READING, "TEXT", "A further spelling of a missing value."),
     ] = ()

@@ -16,21 +16,21 @@ class Scoring:
         Option(
             kinds.COLUMNS,
             None,
-            "PREDICTIONS...",
+            "PREDICTIONS",
             "A saved run, or a table: CSV, TSV, Excel, Parquet, Arrow, JSON Lines, ARFF, SPSS, "
             "Stata or SAS; - for standard input. Several tables are joined on --id.",
             on_saved_run=True,
             reads_file=True,
         ),
     ] = None
-    truth: Annotated[Any, Option(kinds.COLUMN, Panel.COLUMNS, "COL", "The true outcomes.")] = None
+    truth: Annotated[Any, Option(kinds.COLUMN, Panel.OUTCOME, "COL", "The true outcomes.")] = None
     scores: Annotated[
         Any,
         Option(
             kinds.MODEL_COLUMNS,
-            Panel.COLUMNS,
+            Panel.PREDICTIONS,
             "COL",
-            "Probabilities, or a marker that is higher for positives. Repeat for each model. "
+            "Probabilities, or a marker that is higher for positives. One for each model. "
             "'b_{class}' names a column for each class.",
             flag="--score",
         ),
@@ -39,18 +39,18 @@ class Scoring:
         Any,
         Option(
             kinds.MODEL_COLUMNS,
-            Panel.COLUMNS,
+            Panel.PREDICTIONS,
             "COL",
-            "Predicted labels or numbers. Repeat for each model.",
+            "Predicted labels or numbers. One for each model.",
         ),
     ] = None
     values: Annotated[
         Any,
         Option(
             kinds.MODEL_COLUMNS,
-            Panel.COLUMNS,
+            Panel.PREDICTIONS,
             "COL",
-            "A result for each item, with no truth: a pass, a grade or a latency. Repeat for each "
+            "A result for each item, with no truth: a pass, a grade or a latency. One for each "
             "model.",
             flag="--value",
         ),
@@ -59,29 +59,28 @@ class Scoring:
         Any,
         Option(
             kinds.COLUMNS,
-            Panel.COLUMNS,
+            Panel.PREDICTIONS,
             "COL",
-            "A marker that is lower in positives, or a value that is better when lower. "
-            "Repeatable.",
+            "A marker that is lower in positives, or a value that is better when lower.",
         ),
     ] = None
     marker: Annotated[
         Any,
         Option(
             kinds.COLUMNS,
-            Panel.COLUMNS,
+            Panel.PREDICTIONS,
             "COL",
-            "A score that is no probability, though it may lie from 0 to 1. Repeatable.",
+            "A score that is no probability, though it may lie from 0 to 1.",
         ),
     ] = None
     percent: Annotated[
-        Any, Option(kinds.COLUMNS, Panel.COLUMNS, "COL", "Risks from 0 to 100. Repeatable.")
+        Any, Option(kinds.COLUMNS, Panel.PREDICTIONS, "COL", "Risks from 0 to 100.")
     ] = None
     recalibrate: Annotated[
         bool,
         Option(
             kinds.SWITCH,
-            Panel.STATISTICS,
+            Panel.PREDICTIONS,
             None,
             "Add each model with its intercept and slope updated, cross-fitted.",
         ),

@@ -19,12 +19,11 @@ class Settings:
         tuple[str, ...],
         Option(
             kinds.METRICS,
-            Panel.STATISTICS,
+            Panel.METRICS,
             "NAME",
             "Report only these, such as auc, f1, rmse, 'fbeta(beta=2)' or your own module:name. "
-            "The first ranks the models. Repeatable.",
+            "The first ranks the models.",
             flag="--metric",
-            several=True,
         ),
     ] = ()
     # As written, for the record. Analysis reads `threshold_for`.
@@ -32,44 +31,43 @@ class Settings:
         str | float | tuple[str, ...] | None,
         Option(
             kinds.THRESHOLD,
-            Panel.STATISTICS,
+            Panel.METRICS,
             "RULE",
             "A number, youden, f1, cost:FP,FN, or a floor on sensitivity, specificity or "
             "precision, as in 'sensitivity>=0.9'. Default for probabilities: 0.5. "
-            "MODEL=RULE is for that model alone, and repeatable.",
-            several=True,
+            "MODEL=RULE is for that model alone.",
         ),
     ] = None
     cuts: Annotated[
         tuple[float, ...],
         Option(
             kinds.CUTS,
-            Panel.STATISTICS,
+            Panel.METRICS,
             "A,B,C",
             "Give a likelihood ratio for each range of a marker between these values.",
         ),
     ] = ()
     level: Annotated[
-        float, Option(kinds.NUMBER, Panel.STATISTICS, "P", "The confidence level. Default: 0.95.")
+        float, Option(kinds.NUMBER, Panel.INTERVALS, "P", "The confidence level. Default: 0.95.")
     ] = 0.95
     interval: Annotated[
         IntervalKind,
         Option(
             kinds.TEXT,
-            Panel.STATISTICS,
+            Panel.INTERVALS,
             "KIND",
             "auto (the default), classic (as in R), bootstrap or none.",
         ),
     ] = "auto"
     resamples: Annotated[
-        int, Option(kinds.WHOLE, Panel.STATISTICS, "N", "For --interval bootstrap. Default: 2000.")
+        int, Option(kinds.WHOLE, Panel.INTERVALS, "N", "For --interval bootstrap. Default: 2000.")
     ] = 2000
     seed: Annotated[
-        int, Option(kinds.WHOLE, Panel.STATISTICS, "N", "Fixes all that is random. Default: 0.")
+        int, Option(kinds.WHOLE, Panel.INTERVALS, "N", "Fixes all that is random. Default: 0.")
     ] = 0
     prevalence: Annotated[
         float | None,
-        Option(kinds.NUMBER, Panel.STATISTICS, "P", "Restate the figures for this prevalence."),
+        Option(kinds.NUMBER, Panel.METRICS, "P", "Restate the figures for this prevalence."),
     ] = None
 
     @property
@@ -105,12 +103,10 @@ class Gate:
         tuple[str, ...],
         Option(
             kinds.TEXTS,
-            Panel.STATISTICS,
+            Panel.CHECKS,
             "RULE",
             "'auc >= 0.8' or 'auc(new) - auc(old) >= -0.01', judged on the interval. Exit status "
-            "3 if refuted, 4 if undecided. Repeatable.",
-            several=True,
-            after="threshold",
+            "3 if refuted, 4 if undecided.",
             on_saved_run=True,
         ),
     ] = ()

@@ -15,7 +15,7 @@ class Shape:
         Any,
         Option(
             kinds.COLUMN,
-            Panel.COLUMNS,
+            Panel.PREDICTIONS,
             "COL",
             "Long format: the model that made the row. Each model has every --id.",
         ),
@@ -24,7 +24,7 @@ class Shape:
         Any,
         Option(
             kinds.COLUMN,
-            Panel.COLUMNS,
+            Panel.PREDICTIONS,
             "COL",
             "The training seed. Figures are means over the seeds, and intervals allow for them.",
         ),
@@ -33,7 +33,7 @@ class Shape:
         Any,
         Option(
             kinds.MODEL_COLUMNS,
-            Panel.COLUMNS,
+            Panel.PREDICTIONS,
             "COL",
             "The probability of the predicted label: one for each --predicted, or none. "
             "Default: found from the data, if any.",
@@ -41,13 +41,13 @@ class Shape:
     ] = None
     count: Annotated[
         Any,
-        Option(kinds.COLUMN, Panel.COLUMNS, "COL", "How many observations a row stands for."),
+        Option(kinds.COLUMN, Panel.ROWS, "COL", "How many observations a row stands for."),
     ] = None
     time: Annotated[
         Any,
         Option(
             kinds.COLUMN,
-            Panel.COLUMNS,
+            Panel.CHECKS,
             "COL",
             "A date or number. Gives the ranking metric by period, and tests for a decline.",
         ),
@@ -56,7 +56,7 @@ class Shape:
         bool,
         Option(
             kinds.SWITCH,
-            Panel.READING,
+            Panel.PREDICTIONS,
             help="Leave out, for every model, the rows that some model has no prediction for.",
         ),
     ] = False
