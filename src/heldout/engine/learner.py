@@ -4,6 +4,7 @@ import difflib
 import inspect
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
+from pkgutil import resolve_name
 from typing import Any
 
 from sklearn.base import clone
@@ -16,7 +17,7 @@ from heldout.engine.estimators.boosters import booster_of
 from heldout.engine.estimators.forms import choose_form
 from heldout.engine.estimators.routing import prepare_for_weights
 from heldout.engine.fit_data import FitData
-from heldout.learners.catalogue import BUILTINS, class_at
+from heldout.learners.catalogue import BUILTINS
 from heldout.learners.inputs import Form, Matrix
 from heldout.outcomes import outcome_of
 from heldout.outcomes.learning.labelling import Labelling, own_labels
@@ -55,9 +56,9 @@ def make_learner(name: str, wanted: Any, table: FitData, seed: int) -> Learner:
     if key not in suitable:
         raise _unknown(key, suitable, table)
     builtin = BUILTINS[key]
-    made = _constructed(class_at(str(table.learning.estimator_path(builtin))), key, settings)
+    made = _constructed(resolve_name(str(table.learning.estimator_path(builtin))), key, settings)
     estimator = anatomy.seeded_copy(made, seed)
-    form = builtin.form or "features"
+    form = builtin.form
     if settings and isinstance(form, Matrix):  # some of them need a dense matrix
         form = replace(form, sparse=False)
     # Settings may name classes, and an estimator that takes frames words its own model.

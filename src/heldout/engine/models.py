@@ -4,6 +4,7 @@ import copy
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
+from pkgutil import resolve_name
 from typing import Any
 
 import numpy as np
@@ -17,7 +18,7 @@ from heldout.engine.estimators.risks import risks_at
 from heldout.engine.estimators.routing import fit
 from heldout.engine.learner import Learner
 from heldout.engine.preparation import Preparation
-from heldout.learners.catalogue import BUILTINS, Training, class_at
+from heldout.learners.catalogue import BUILTINS, Training
 from heldout.outcomes.learning.labelling import codes_from
 from heldout.records.predictions import BASELINE, Output
 
@@ -120,7 +121,7 @@ def fit_model(
         training.width and table.learning.can_learn_from(known)
     ):
         # One class, or no column that varies: all there is to learn is what the baseline learns.
-        estimator = class_at(str(table.learning.estimator_path(BUILTINS[BASELINE])))()
+        estimator = resolve_name(str(table.learning.estimator_path(BUILTINS[BASELINE])))()
         weight_argument = "sample_weight"
     elif issparse(columns) and (make := BUILTINS[learner.builtin].when_sparse):
         estimator = make(training, preparation.level_widths(learner.form))

@@ -4,12 +4,11 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
-import narwhals as nw
 import numpy as np
 from scipy.sparse import csr_array, hstack
 
 from heldout.common.vectors import Array, Bools, Floats, Ints
-from heldout.engine.estimators.adapting import frame_of, has_pandas, safe_names
+from heldout.engine.estimators.adapting import as_frame, frame_of, has_pandas, safe_names
 from heldout.engine.estimators.boosters import REFUSED_IN_NAMES
 from heldout.engine.fit_data import Category, FitData
 from heldout.learners.inputs import Form, Matrix, Term
@@ -129,7 +128,7 @@ class Preparation:
         self.train = train
 
     def on(self, table: FitData) -> "Preparation":
-        """What was learnt here, for the rows of a table that `Table.with_rows` made."""
+        """What was learnt here, for the rows of a table that `FitData.with_rows` made."""
         other = Preparation(table, self.train)
         other._numbers = self._numbers
         other._levels = [
@@ -252,12 +251,10 @@ class Preparation:
 def take(data: Any, rows: Ints) -> Any:
     if hasattr(data, "iloc"):
         return data.take(rows)
-    frame = nw.from_native(data, eager_only=True, pass_through=True)
-    return frame[rows].to_native() if isinstance(frame, nw.DataFrame) else data[rows]
+    return data[rows] if (frame := as_frame(data)) is None else frame[rows].to_native()
 
 
 def _column_names(data: Any) -> list[str]:
-    frame = nw.from_native(data, eager_only=True, pass_through=True)
-    if isinstance(frame, nw.DataFrame):
+    if (frame := as_frame(data)) is not None:
         return [str(name) for name in frame.columns]
     return [f"x{position}" for position in range(data.shape[1])]

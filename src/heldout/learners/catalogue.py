@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
-from importlib import import_module
 from numbers import Real
 from typing import Any, Protocol
 
@@ -48,7 +47,7 @@ class Builtin:
     description: str  # for a methods paragraph
     classifier: str | None
     regressor: str | None
-    form: Form | None = None  # None leaves it to the estimator's tags
+    form: Form = "features"
     defaults: Callable[[Training], dict[str, Any]] = lambda training: {}
     tuned: str | None = None
     candidates: Callable[[Training], Sequence[Any]] = lambda training: ()  # the simplest first
@@ -58,11 +57,6 @@ class Builtin:
     # Takes the estimator's place on a sparse matrix, given the width of each category.
     when_sparse: Callable[[Training, tuple[int, ...]], Any] | None = None
     survival: str | None = None  # without one, the classifier learns the outcome at the horizon
-
-
-def class_at(path: str) -> Any:
-    module, _, name = path.partition(":")
-    return getattr(import_module(module), name)
 
 
 def is_unpenalised(settings: Mapping[str, Any]) -> bool:

@@ -4,7 +4,6 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import Any
 
-import narwhals as nw
 import numpy as np
 from sklearn.compose import ColumnTransformer
 from sklearn.feature_extraction.text import CountVectorizer, HashingVectorizer
@@ -13,6 +12,7 @@ from sklearn.preprocessing import FunctionTransformer
 
 from heldout.common.errors import InputError
 from heldout.common.phrases import first_few
+from heldout.engine.estimators.adapting import as_frame
 from heldout.engine.estimators.anatomy import parts_of
 from heldout.engine.estimators.stand_ins import stand_in_for_withheld
 from heldout.engine.learner import Learner
@@ -85,8 +85,8 @@ def without_columns(original: Any, positions: Sequence[int]) -> Any:
     if not positions:
         return original
     kept = np.delete(np.arange(original.shape[1]), positions).tolist()
-    frame = nw.from_native(original, eager_only=True, pass_through=True)
-    return frame[:, kept].to_native() if isinstance(frame, nw.DataFrame) else original[:, kept]
+    frame = as_frame(original)
+    return original[:, kept] if frame is None else frame[:, kept].to_native()
 
 
 def _notes(passed: Sequence[RawColumn], pipelines: Sequence[str]) -> Iterator[Finding]:

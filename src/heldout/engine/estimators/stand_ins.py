@@ -12,6 +12,7 @@ from sklearn.preprocessing import FunctionTransformer
 
 from heldout.common.errors import InputError
 from heldout.common.phrases import repeated_option
+from heldout.engine.estimators.adapting import as_frame
 from heldout.engine.estimators.anatomy import parts_of
 from heldout.engine.learner import Learner
 from heldout.records.dataset import Dataset
@@ -74,8 +75,7 @@ def _outermost_pipelines(estimator: Any) -> list[Pipeline]:
 
 def _with_zeros(table: Any, positions: Mapping[str, int]) -> Any:
     """`positions` rise, and are those in the table that is returned."""
-    frame = nw.from_native(table, eager_only=True, pass_through=True)
-    if not isinstance(frame, nw.DataFrame):
+    if (frame := as_frame(table)) is None:
         return np.insert(table, [at - count for count, at in enumerate(positions.values())], 0, 1)
     order = list(range(frame.shape[1]))
     for added, at in enumerate(positions.values(), frame.shape[1]):

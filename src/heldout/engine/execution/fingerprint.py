@@ -13,6 +13,8 @@ from typing import Any
 import narwhals as nw
 import numpy as np
 
+from heldout.engine.estimators.adapting import as_frame
+
 # What these compute follows from their version, settings and data. Other code may read anything:
 # a file, the environment, the clock.
 _LEARNING = {"heldout", "sklearn", "imblearn", "lightgbm", "xgboost", "catboost"}
@@ -51,8 +53,7 @@ def own_code() -> str:
 
 def frame_content(data: Any) -> Any:
     """A frame by its values, whatever chunks and buffers its library keeps them in."""
-    frame = nw.from_native(data, eager_only=True, pass_through=True)
-    if not isinstance(frame, nw.DataFrame):
+    if (frame := as_frame(data)) is None:
         return data
     columns = [
         (one.name, str(one.dtype), fingerprint(_values(one))) for one in frame.iter_columns()

@@ -15,6 +15,7 @@ import numpy as np
 import sklearn
 from threadpoolctl import ThreadpoolController
 
+_LONGEST_MESSAGE = 300
 _QUOTED_ERROR = re.compile(r"^(?:\w+\.)*(\w*(?:Error|Exception): .*)", re.MULTILINE)
 _heard = threading.local()
 _lock = threading.Lock()
@@ -78,10 +79,10 @@ def _record(message: Warning | str, category: type[Warning], *where: Any, **more
         _heard.messages.append(f"{category.__name__}: {in_brief(message)}")
 
 
-def in_brief(message: object, limit: int = 300) -> str:
+def in_brief(message: object) -> str:
     """One line of a message that may run to paragraphs."""
     text = " ".join(str(message).split())
-    return text if len(text) <= limit else text[: limit - 1] + "…"
+    return text if len(text) <= _LONGEST_MESSAGE else text[: _LONGEST_MESSAGE - 1] + "…"
 
 
 def described(error: BaseException) -> str:

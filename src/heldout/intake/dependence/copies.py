@@ -3,8 +3,9 @@
 import numpy as np
 import polars as pl
 
-from heldout.common.vectors import Array, Bools, Ints, codes_of
+from heldout.common.vectors import Array, Ints, codes_of
 from heldout.intake.dependence.likeness import MANY_VALUES, Evidence
+from heldout.tables.twins import has_twin, hashed
 
 _FEWEST = 10
 _SHARE_OF_TABLE, _SHARE_OF_CLASSES = 0.1, 0.15
@@ -14,8 +15,8 @@ _HALVES = 30
 def exact_copies(evidence: Evidence) -> Ints | None:
     """A code for each distinct row, if the table or its classes are full of copies."""
     columns = [*evidence.features, pl.Series(evidence.truth.values)]
-    whole = sum(map(_hashed, columns, range(len(columns))), np.zeros(len(evidence), np.uint64))
-    copied = _has_twin(whole)
+    whole = sum(map(hashed, columns, range(len(columns))), np.zeros(len(evidence), np.uint64))
+    copied = has_twin(whole)
     strata = evidence.strata
 
     def beyond(chance: Array) -> bool:
@@ -72,20 +73,11 @@ def _chance_of_twin(columns: list[pl.Series], whole: Array, strata: Ints) -> Arr
     by_class = np.argsort(strata, kind="stable")
     shuffled, near = np.zeros_like(whole), np.zeros(len(distinct), dtype=bool)
     for position, column in enumerate(columns):
-        hashed = _hashed(column, position)
-        shuffled[by_class] += hashed[np.argsort(strata + random.random(len(strata)))]
+        own = hashed(column, position)
+        shuffled[by_class] += own[np.argsort(strata + random.random(len(strata)))]
         if column.n_unique() < MANY_VALUES:
-            near |= _has_twin((whole - hashed)[distinct])
+            near |= has_twin((whole - own)[distinct])
     sizes = np.bincount(strata)
-    independent = np.bincount(strata, _has_twin(shuffled)) / np.maximum(sizes, 1)
+    independent = np.bincount(strata, has_twin(shuffled)) / np.maximum(sizes, 1)
     related = np.bincount(strata[distinct], near) / np.maximum(np.bincount(strata[distinct]), 1)
     return np.asarray(np.maximum(independent, related)[strata])
-
-
-def _has_twin(values: Array) -> Bools:
-    return pl.Series(values).is_duplicated().to_numpy()
-
-
-def _hashed(column: pl.Series, position: int) -> Array:
-    """Bits for each value, unlike those of the same value in another column."""
-    return column.hash(position).hash(position + 1).to_numpy()

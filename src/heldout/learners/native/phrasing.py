@@ -3,10 +3,12 @@
 from collections.abc import Sequence
 from decimal import Decimal
 
+from heldout.common.phrases import every_digit
+
 
 def number(value: float) -> str:
     """The shortest text that reads back as exactly this value."""
-    return repr(float(value) + 0.0).removesuffix(".0")
+    return every_digit(value + 0.0)
 
 
 def threshold_between(low: float, high: float) -> float:

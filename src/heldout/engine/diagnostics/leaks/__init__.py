@@ -33,11 +33,10 @@ def find_leaks(
         yield from _unsettled(causes, dataset)
         return
     causes += telling_features(sample, table.learning.telling_share, table.learning.doubted_share)
-    explained = any(cause.finding.severity == "doubt" for cause in causes)
     doubted = {n for cause in causes if cause.finding.severity == "doubt" for n in cause.columns}
     if "follow_up" in table.learning.checks:
         causes += follow_up_times(sample, besides=doubted)
-    if not explained and "formula" in table.learning.checks:
+    if not doubted and "formula" in table.learning.checks:
         causes += exact_formula(sample) or perfect_fits(sample, table, tested)
     yield from _unsettled(causes, dataset)
 

@@ -7,11 +7,12 @@ import polars as pl
 
 from heldout.common.errors import InputError
 from heldout.common.phrases import counted
-from heldout.common.vectors import Array, Bools
+from heldout.common.vectors import Array
 from heldout.records.dataset import Dataset
 from heldout.records.results import Finding
 from heldout.schemes.base import Split
 from heldout.schemes.given import SplitPlan
+from heldout.tables.twins import has_twin, hashed
 
 _LARGELY = 0.5
 _RARE = 0.01
@@ -28,13 +29,13 @@ def without_shared_rows(dataset: Dataset, plan: SplitPlan) -> tuple[SplitPlan, l
         return plan, []
     raw = [one.values for one in dataset.raw if one.values is not None]
     columns = [*dataset.features, *raw, pl.Series(dataset.rows.truth)]
-    hashed = [column.hash(at).hash(at + 1).to_numpy() for at, column in enumerate(columns)]
-    whole, tested = sum(hashed[1:], hashed[0]), dataset.external_rows
+    hashes = [hashed(column, at) for at, column in enumerate(columns)]
+    whole, tested = sum(hashes[1:], hashes[0]), dataset.external_rows
     trained = len(whole) - tested
     shared = pl.Series(whole[trained:]).is_in(pl.Series(whole[:trained]).implode()).to_numpy()
     if not shared.any():
         return plan, []
-    chance = _chance_of_twin([column[:trained] for column in hashed], whole[:trained])
+    chance = _chance_of_twin([column[:trained] for column in hashes], whole[:trained])
     excess = shared.mean() - chance
     noise = np.sqrt(chance * (1 - chance) * (1 / tested + 2 / trained))
     is_same = trained == tested >= _FEWEST_TO_COMPARE and (whole[:trained] == whole[trained:]).all()
@@ -60,17 +61,13 @@ def without_shared_rows(dataset: Dataset, plan: SplitPlan) -> tuple[SplitPlan, l
     return replace(plan, splits=(split,)), [finding]
 
 
-def _chance_of_twin(hashed: list[Array], whole: Array) -> float:
+def _chance_of_twin(hashes: list[Array], whole: Array) -> float:
     """How often a new row would equal some training row.
 
     That is about how often a training row equals another (Good 1953), unless the table has copies
     of its own. Chance also makes rows that differ in just one column, which copying does not.
     """
     distinct = pl.Series(whole).is_first_distinct().to_numpy()
-    near = np.any([_has_twin((whole - column)[distinct]) for column in hashed], axis=0)
+    near = np.any([has_twin((whole - column)[distinct]) for column in hashes], axis=0)
     # In a small table, chance may have made no twin yet.
-    return float(min(max(_has_twin(whole).mean(), 3 / len(whole)), near.mean()))
-
-
-def _has_twin(values: Array) -> Bools:
-    return pl.Series(values).is_duplicated().to_numpy()
+    return float(min(max(has_twin(whole).mean(), 3 / len(whole)), near.mean()))
