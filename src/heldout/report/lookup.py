@@ -19,9 +19,9 @@ def overall(estimates: tuple[Estimate, ...]) -> dict[tuple[str, str], Estimate]:
     return {(e.model, e.metric): e for e in estimates if e.class_ is None and e.segment is None}
 
 
-def ranked_estimates(results: Results) -> tuple[Estimate, ...]:
-    """The estimates that the ranking rests on."""
-    return results.validation or results.estimates
+def ranked_estimates(results: Results) -> dict[tuple[str, str], Estimate]:
+    """The overall estimates that the ranking rests on."""
+    return overall(results.validation or results.estimates)
 
 
 def scored_models(results: Results) -> list[str]:

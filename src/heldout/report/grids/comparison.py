@@ -26,7 +26,7 @@ def interval_heading(results: Results, name: Cell, cells: Sequence[Cell]) -> Cel
 
 def ranking(results: Results, metrics: Sequence[str]) -> Grid:
     """A row a model, best first, with the training score and size where there are any."""
-    estimates = lookup.overall(lookup.ranked_estimates(results))
+    estimates = lookup.ranked_estimates(results)
     ranked = {model for model, _ in estimates}
     cards = [card for card in results.models if card.model in ranked]
     notes, winner = Footnotes(), results.verdict.winner
@@ -75,7 +75,7 @@ def _training(results: Results, models: Sequence[str]) -> list[Cell]:
     metric, training = results.verdict.metric, lookup.overall(results.training)
     if not any((model, metric) in training for model in models):
         return []
-    held_out = lookup.overall(lookup.ranked_estimates(results))
+    held_out = lookup.ranked_estimates(results)
     name = Cell(
         f"training {wording.label(results, metric)}",
         "optimistic",

@@ -33,12 +33,9 @@ def kinds(results: Results) -> tuple[str, ...]:
     return tuple(name for name, kind in KINDS.items() if kind.items(results, models))
 
 
-def draw(results: Results, kind: str, ax: Axes | None = None, *, model: str | None = None) -> Axes:
-    """Draws a figure on `ax`, or on new pyplot axes.
-
-    Without `model` it shows every model, or the best where there is room for only one.
-    """
-    models = _models(results, kind, model)
+def draw(results: Results, kind: str, ax: Axes | None = None) -> Axes:
+    """On `ax` or new pyplot axes. It shows every model, or the best if only one has room."""
+    models = _models(results, kind)
     if ax is None:
         from matplotlib import pyplot as plt
 
@@ -50,7 +47,7 @@ def draw(results: Results, kind: str, ax: Axes | None = None, *, model: str | No
 
 def render(results: Results, kind: str, format: str) -> bytes:
     """A figure as the bytes of an `svg`, `pdf` or `png` file."""
-    models = _models(results, kind, None)
+    models = _models(results, kind)
     figure = Figure(
         (WIDTH, KINDS[kind].height(results, models) + _TITLE_HEIGHT), layout="constrained"
     )
@@ -71,11 +68,8 @@ def saved(figure: Figure, format: str, *, salt: str, dpi: int) -> bytes:
     return file.getvalue()
 
 
-def _models(results: Results, kind: str, model: str | None) -> list[str]:
-    scored = lookup.scored_models(results)
-    if model is not None and model not in scored:
-        raise InputError(f"There is no model {model!r} to draw. Choose from: {', '.join(scored)}.")
-    models = lookup.contenders(results) if model is None else [model]
+def _models(results: Results, kind: str) -> list[str]:
+    models = lookup.contenders(results)
     if kind not in KINDS or not KINDS[kind].items(results, models):
         raise InputError(
             f"These results have no {kind!r} figure. Choose from: {', '.join(kinds(results))}."

@@ -29,7 +29,7 @@ def _axis_title(results: Results, name: str, items: Sequence[digits.Ranged]) -> 
 
 
 def ranked(results: Results) -> list[Estimate]:
-    estimates = lookup.overall(lookup.ranked_estimates(results))
+    estimates = lookup.ranked_estimates(results)
     found = (estimates.get((model, results.verdict.metric)) for model in results.verdict.ranking)
     return [estimate for estimate in found if estimate and isfinite(estimate.value)]
 

@@ -35,11 +35,10 @@ def _of_pair(results: Results, test: AddedValue, added: list[str]) -> Iterator[s
     evidence = f"{test.test}, {adjusted}{digits.p_stated(test.p_adjusted)}"
     yield f"{subject} {claim} information to {test.versus} ({evidence})."
     if (gap := lookup.differences_from(results, test.model).get(test.versus)) is not None:
-        value, interval = digits.value_and_interval(gap, signed=True)
-        ranged = f" ({wording.interval_name(results)} {interval})" * bool(interval)
+        change = wording.with_named_interval(results, gap, signed=True)
         yield (
             f"How much {'it adds' if one else 'they add'} shows on held-out rows: "
-            f"{wording.label(results, gap.metric)} changes by {value}{ranged}."
+            f"{wording.label(results, gap.metric)} changes by {change}."
         )
 
 

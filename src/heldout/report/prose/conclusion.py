@@ -7,9 +7,9 @@ from heldout.records.predictions import BASELINE
 from heldout.records.results import Estimate, Results
 from heldout.report import digits, lookup
 from heldout.report.prose import added_value, centres, gating, risks, rivals
-from heldout.report.prose.wording import in_prose, interval_name, label, size
+from heldout.report.prose.wording import as_subject, interval_name, label, size
 from heldout.report.sections import drift
-from heldout.report.text import capitalised, listed
+from heldout.report.text import listed
 
 _GRADES = ("very good", "reasonable", "poor", "chance-level")
 _IN_DOUBT = "In doubt: these figures are probably not what new data will give."
@@ -44,9 +44,8 @@ def _of_figures(results: Results) -> list[str]:
         return [f"No model can be ranked, because {metric} is undefined for every one."]
     first, verdict = ranking[0], results.verdict
     if len(ranking) == 1 and not verdict.baseline_judged_by:
-        subject = first if in_prose(first) == first else capitalised(in_prose(first))
-        if PLACEHOLDER in first:  # the pattern of its columns is no name to read out
-            subject = "The model"
+        # The pattern of its columns is no name to read out.
+        subject = as_subject("model" if PLACEHOLDER in first else first)
         return [f"{subject} has {_score(results, first)}.", *_in_plain_terms(results, first)]
     place = "shares first place" if _is_tied(results) else "ranks first"
     if not _was_tested(results):
@@ -79,7 +78,7 @@ def _in_plain_terms(results: Results, model: str) -> list[str]:
 
 
 def _is_tied(results: Results) -> bool:
-    estimates, ranked = lookup.overall(lookup.ranked_estimates(results)), results.verdict
+    estimates, ranked = lookup.ranked_estimates(results), results.verdict
     first = estimates[ranked.ranking[0], ranked.metric].value
     return any(estimates[model, ranked.metric].value == first for model in ranked.undecided)
 
@@ -101,7 +100,7 @@ def _quoted(results: Results, estimate: Estimate, *, remark: str = "") -> str:
 
 
 def _score(results: Results, model: str) -> str:
-    estimate = lookup.overall(lookup.ranked_estimates(results))[model, results.verdict.metric]
+    estimate = lookup.ranked_estimates(results)[model, results.verdict.metric]
     reading: str | None = results.verdict.reading if model != BASELINE else None
     if reading in _GRADES:
         reading = f"{reading} discrimination"
@@ -117,7 +116,7 @@ def _no_winner(results: Results, first: str) -> list[str]:
     if first == BASELINE:
         sentences = [headline, f"The baseline itself ranks first, with {_score(results, first)}."]
     else:
-        estimate = lookup.overall(lookup.ranked_estimates(results))[first, results.verdict.metric]
+        estimate = lookup.ranked_estimates(results)[first, results.verdict.metric]
         gaps = results.verdict.against_baseline
         if steadier := [gap.model for gap in gaps if gap.verdict == "better"]:
             headline = f"The baseline is beaten by {listed(steadier)}, but not clearly by {first}."

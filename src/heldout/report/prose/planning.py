@@ -5,6 +5,7 @@ import math
 from heldout.common.phrases import counted
 from heldout.metrics.registry import find
 from heldout.records.results import Plan
+from heldout.report.digits import level
 
 _AIMS = {
     "shrinkage": "for coefficients that need to be shrunk by 10% at most",
@@ -41,7 +42,7 @@ def _to_test(plan: Plan) -> str:
         rows += f" ({plan.positives:,} positive, {plan.negatives:,} negative)"
     metric = find(plan.metric).label
     return (
-        f"{rows} give a {100 * plan.level:g}% interval about {plan.width:.{digits}f} wide.\n"
+        f"{rows} give a {level(plan.level)} interval about {plan.width:.{digits}f} wide.\n"
         f"If the {metric} comes out at {plan.expected:g}, it runs from {plan.low:.{digits}f} to "
         f"{plan.high:.{digits}f}."
     )

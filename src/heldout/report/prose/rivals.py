@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from heldout.records.results import Difference, Results
 from heldout.report import digits, lookup
-from heldout.report.prose.wording import in_prose, interval_name, label
+from heldout.report.prose.wording import in_prose, label, with_named_interval
 from heldout.report.text import listed
 
 _MOST_TRADE_OFFS = 2
@@ -17,7 +17,7 @@ def beaten(results: Results) -> Iterator[str]:
     first, traded = verdict.ranking[0], {gap.versus for gap in verdict.trade_offs}
     metric = f" in {label(results, verdict.metric)}" * bool(traded & set(verdict.beats))
     yield f"It beats {listed(map(in_prose, verdict.beats))}{metric}."
-    estimates = lookup.overall(lookup.ranked_estimates(results))
+    estimates = lookup.ranked_estimates(results)
     own, gaps = estimates[first, verdict.metric], lookup.differences_from(results, first)
     within = [m for m in verdict.beats if own.low <= estimates[m, verdict.metric].value <= own.high]
     if within and digits.excludes_zero(gap := gaps[within[0]]):
@@ -108,8 +108,7 @@ def _lead(results: Results, gap: Difference) -> str:
 def _size(results: Results, gap: Difference) -> str:
     """`0.15 (95% CI 0.12–0.18)`, whichever model is the higher."""
     gap = gap if gap.value > 0 else gap.reversed()
-    value, interval = digits.value_and_interval(gap, digits.places_of_gap(gap))
-    return f"{value} ({interval_name(results)} {interval})" if interval else value
+    return with_named_interval(results, gap, digits.places_of_gap(gap))
 
 
 def _hidden(results: Results, gaps: list[Difference]) -> str:

@@ -55,6 +55,14 @@ def interval_name(results: Results) -> str:
     return f"{digits.level(results.settings.level)} CI"
 
 
+def with_named_interval(
+    results: Results, item: digits.Ranged, places: int | None = None, *, signed: bool = False
+) -> str:
+    """`0.91 (95% CI 0.87–0.94)`."""
+    value, interval = digits.value_and_interval(item, places, signed=signed)
+    return f"{value} ({interval_name(results)} {interval})" if interval else value
+
+
 def segment_name(results: Results) -> str:
     """Segments that were given as a bare vector have only the argument's name."""
     named = [name for name in results.by_columns if name != "by"]
@@ -85,6 +93,11 @@ def shown_size(card: ModelCard) -> str:
 
 def in_prose(model: str) -> str:
     return f"the {model}" if model in _NAMELESS_MODELS else model
+
+
+def as_subject(model: str) -> str:
+    """At the start of a sentence. A user's name keeps its case."""
+    return f"The {model}" if model in _NAMELESS_MODELS else model
 
 
 def outcome(difference: Difference, level: float) -> str:
@@ -136,11 +149,10 @@ def no_information(results: Results, table: ConfusionTable) -> str:
     if not (accuracy and rate) or isnan(table.no_information_p) or results.procedure.estimator:
         return ""
     places = digits.decimals([accuracy])
-    p = digits.p_value(table.no_information_p)
     return (
         f"Accuracy is {digits.value_and_interval(accuracy)[0]} against a no-information rate of "
         f"{digits.number(rate.value, places)}, from always guessing the largest class "
-        f"(one-sided p {p.replace('<', '< ') if '<' in p else f'= {p}'})."
+        f"(one-sided {digits.p_stated(table.no_information_p)})."
     )
 
 

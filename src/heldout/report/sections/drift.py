@@ -6,7 +6,7 @@ from heldout.records.drift import Drift
 from heldout.records.results import Results
 from heldout.report import digits
 from heldout.report.grids.grid import Cell, Grid
-from heldout.report.prose.wording import in_prose, interval_name, label
+from heldout.report.prose.wording import in_prose, label, with_named_interval
 from heldout.report.sections.section import Section, cells, figure_cell
 
 
@@ -27,11 +27,10 @@ def latest(results: Results) -> list[str]:
     """For the verdict: what the first model does now, if it has declined."""
     for drift in results.drift:
         if drift.declines and drift.model == results.verdict.ranking[0]:
-            value, interval = digits.value_and_interval(drift.latest)
-            aside = f" ({interval_name(results)} {interval})" * bool(interval)
+            figure = with_named_interval(results, drift.latest)
             return [
                 f"It gets worse with time: in the latest period ({drift.latest.label}) "
-                f"{in_prose(drift.model)} has {label(results, drift.metric)} {value}{aside}."
+                f"{in_prose(drift.model)} has {label(results, drift.metric)} {figure}."
             ]
     return []
 
@@ -40,8 +39,7 @@ def _trend(results: Results, drift: Drift) -> str:
     subject = f"The {label(results, drift.metric)} of {in_prose(drift.model)}"
     if isnan(drift.p):
         return f"{subject} has an interval in fewer than two periods, so no trend can be tested."
-    p = digits.p_value(drift.p)
-    aside = f"(p {p.replace('<', '< ') if '<' in p else f'= {p}'})"
+    aside = f"({digits.p_stated(drift.p)})"
     if drift.declines:
         return f"{subject} gets worse by more than chance explains {aside}."
     if drift.p < 1 - results.settings.level:

@@ -8,7 +8,7 @@ from heldout.records.diagnosis import Diagnosis, Outlook
 from heldout.records.results import Estimate, Results
 from heldout.report import digits
 from heldout.report.grids.grid import Cell, Grid
-from heldout.report.prose.wording import interval_name, label
+from heldout.report.prose.wording import label, with_named_interval
 from heldout.report.sections.section import Section, cells, figure_cell, not_done
 from heldout.report.text import listed
 
@@ -91,12 +91,12 @@ def shift(results: Results, found: Diagnosis) -> Section | None:
     title = "Is the test set like the training set?"
     if (moved := found.shift) is None:
         return Section("shift", title, reasons) if (reasons := not_done(found, "shift")) else None
-    value, interval = digits.value_and_interval(Estimate("", "", moved.auc, moved.low, moved.high))
+    auc = with_named_interval(results, Estimate("", "", moved.auc, moved.low, moved.high))
     tested = "The latest period's rows" if results.drift else "The test rows"
     told = "can" if moved.low > 0.5 else "cannot clearly"
     said = [
-        f"{tested} {told} be told from the training rows by their features: AUC {value} "
-        f"({interval_name(results)} {interval}), where 0.5 is alike.",
+        f"{tested} {told} be told from the training rows by their features: AUC {auc}, "
+        "where 0.5 is alike.",
         f"These columns shifted: {first_few(moved.features, 8)}."
         if moved.features
         else "No single column clearly shifted.",
