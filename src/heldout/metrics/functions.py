@@ -1,5 +1,6 @@
 """Each metric as a plain function of truth and prediction."""
 
+import functools
 import importlib
 from collections.abc import Callable, Sequence
 from typing import Any
@@ -32,9 +33,17 @@ def _value(metric: Metric, sample: Sample) -> Any:
     return registry.weighted_sum(values, registry.class_shares(values, mass, metric.average))
 
 
+@functools.cache
+def _plain_area() -> Callable[[Any, Any], Any]:
+    """Imported when first called, for it loads Numba."""
+    from heldout.tallies.plain_area import plain_area
+
+    return plain_area
+
+
 def as_function(name: str) -> Callable[..., float]:
     plain = registry.find(name)
-    declared = plain.declared
+    declared, is_auc = plain.declared, name == registry.AUC.name
 
     def function(
         truth: Any,
@@ -48,6 +57,10 @@ def as_function(name: str) -> Callable[..., float]:
         sample_weight: Any = None,
         **settings: Any,
     ) -> float:
+        if is_auc and not settings:
+            as_given = positive is pos_label is classes is threshold is weight is sample_weight
+            if as_given and weight is None and (tally := _plain_area()(truth, prediction)):
+                return float(declared.function(tally))
         if "threshold" in declared.defaults and threshold is not None:
             settings["threshold"], threshold = threshold, None
         timing = [settings.pop(key, None) for key in _TIMING if plain.needs == "hazards"]

@@ -21,7 +21,7 @@ _ONE, _WINDOW = np.uint64(1), np.uint64(6)
 def levels_by_sorting(sample: Sample) -> Levels:
     scores, bounds = sample.prediction, sample.pools.bounds.astype(np.uint64)
     negated, cuts = np.empty_like(scores), np.empty_like(bounds[1:])
-    _separate_classes(sample.truth, scores, bounds, negated, cuts)
+    separate_classes(sample.truth, scores, bounds, negated, cuts)
     edges = np.empty(2 * len(cuts) + 1, dtype=np.intp)
     edges[::2], edges[1::2] = bounds, cuts
     runs = [negated[start:stop] for start, stop in pairwise(edges.tolist())]
@@ -31,7 +31,7 @@ def levels_by_sorting(sample: Sample) -> Levels:
         _sort_each(runs)
     sizes, thresholds = np.empty((len(scores), 2), dtype=np.int32), np.empty_like(scores)
     level_bounds = np.zeros(len(bounds), dtype=np.intp)
-    _merge(negated, bounds, cuts, sizes, thresholds, level_bounds)
+    merge(negated, bounds, cuts, sizes, thresholds, level_bounds)
     sizes, thresholds = sizes[: level_bounds[-1]], thresholds[: level_bounds[-1]]
     class_sizes = (edges[1:] - edges[:-1]).reshape(-1, 2)
     of_entries = partial(_levels_by_argsort, sample, sizes)
@@ -51,7 +51,7 @@ def _levels_by_argsort(sample: Sample, sizes: Ints) -> Ints:
 
 
 @lazy_kernel
-def _separate_classes(
+def separate_classes(
     truth: Array, scores: Floats, bounds: Ints, negated: Floats, cuts: Ints
 ) -> None:
     """Put each pool's negatives before its cut and its positives behind, with their signs turned,
@@ -68,7 +68,7 @@ def _separate_classes(
 
 
 @lazy_kernel
-def _merge(
+def merge(
     negated: Floats, bounds: Ints, cuts: Ints, sizes: Ints, thresholds: Floats, level_bounds: Ints
 ) -> None:
     """Each score of a positive is a level, and so is each run of negatives between two such."""
