@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 from matplotlib.figure import Figure
 from scipy import stats
+from scipy.special import expit
 
 import heldout
 from heldout.analysis import many_models
@@ -74,3 +75,24 @@ def test_pairs_that_many_models_leave_out_are_made_on_request(monkeypatch):
 def test_too_many_models_are_refused():
     with pytest.raises(heldout.InputError, match="1,001 models, and the limit is 1,000"):
         heldout.score(values=graded(np.zeros(1001), rows=3))
+
+
+def test_crowded_segments_list_the_first_models_pairs_and_give_the_rest_on_request(monkeypatch):
+    random = np.random.default_rng(0)
+    truth, site = np.arange(600) % 2, np.arange(600) // 200
+    risks = {f"m{k}": expit(k * (truth - 0.5) + random.normal(size=600)) for k in range(5)}
+    options = {"by": site, "require": "brier(m2) - brier(m1) <= 0"}
+    whole = heldout.score(truth, risks, **options)
+    monkeypatch.setattr(many_models, "MOST_PAIRS_LISTED", 20)
+    spared = heldout.score(truth, risks, **options)
+
+    listed = [each for each in spared.results.differences if each.segment]
+    assert len(listed) == 4 * 3
+    assert {(each.model, each.metric) for each in listed} == {("m4", "auc")}
+    assert set(listed) < set(whole.results.differences)  # so p allows for the pairs not listed
+    assert repr(spared.results.estimates) == repr(whole.results.estimates)
+    assert spared.requirements == whole.requirements
+    for asked in (("auc", "m0", "m1"), ("auc", "m3", "m2"), ("log_loss", "m4", "m1")):
+        assert spared.difference(*asked, segment=1) == whole.difference(*asked, segment=1)
+    assert "many_pairs" in {each.code for each in spared.findings}
+    assert "many_pairs" not in {each.code for each in whole.findings}

@@ -1,6 +1,6 @@
 """From predictions to results."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -45,9 +45,15 @@ _OPTIMISTIC = "On the training rows, so optimistic."
 
 @np.errstate(all="ignore")  # an undefined value is NaN by design, and gets a note
 def analyse(
-    predictions: Predictions, settings: Settings, asked: Sequence[Metric] | None = None
+    predictions: Predictions,
+    settings: Settings,
+    asked: Sequence[Metric] | None = None,
+    paired: Sequence[str] = (),
 ) -> Results:
-    """`asked` holds the metrics that `settings` names. Without it they must be built-in ones."""
+    """`asked` holds the metrics that `settings` names. Without it they must be built-in ones.
+
+    Segments too crowded to list all their pairs list the first model's, and those of `paired`.
+    """
     target, rows, outcome = predictions.target, predictions.rows, outcome_of(predictions.target)
     asked = metrics_named(settings) if asked is None else asked
     check_settings(settings)
@@ -63,15 +69,20 @@ def analyse(
     ranked_by = choose_ranking(preferred, settings, outcome, panel)
     if ranked_by.name not in [metric.name for metric in metrics]:
         metrics.append(ranked_by)
-    if not asked:
-        metrics = many_models.sparing_pairs(metrics, ranked_by, len(panel.forecasts))
+    spared = metrics if asked else many_models.sparing_pairs(metrics, ranked_by)
+    metrics = spared if many_models.crowds_pairs(predictions) else metrics
 
     overall = roles.assess(panel, metrics, None if predictions.validation else ranked_by)
     unfair = baseline.unfair_metrics(panel, metrics, settings)
     stand_in = roles.stand_in(panel) if ranked_by.name in unfair else None
     given = predictions.design.kind == "given"
     ranking = verdict.rank(overall.estimates, ranked_by, fair=stand_in is None, given=given)
-    estimates, differences, across = roles.with_segments(overall, judged, metrics)
+    in_segments, only_of = metrics, None
+    if many_models.crowds_segments(predictions):
+        in_segments, only_of = spared, {*ranking[:1], *paired}
+    estimates, differences, across = roles.with_segments(
+        overall, judged, in_segments, ranking, only_of
+    )
     differences = baseline.without_claims(differences, unfair, settings.interval)
     validation: list[Estimate] = []
     tested = panel
@@ -80,7 +91,7 @@ def analyse(
         differences = [replace(d, note=f"{_VALIDATED} {d.note or ''}".strip()) for d in differences]
         tested = roles.panel(predictions.test, only=chosen)
         chosen_one = roles.assess(tested, metrics)
-        estimates, _, across = roles.with_segments(chosen_one, predictions.test, metrics)
+        estimates, _, across = roles.with_segments(chosen_one, predictions.test, metrics, chosen)
 
     models = ranked_cards(predictions, ranking)
     place = {card.model: position for position, card in enumerate(models)}
@@ -148,7 +159,7 @@ def analyse(
         *segments.findings(results),
         *stray_spellings(predictions.rows),
         *(roles.of_training_gap(panel, apparent) if apparent else ()),
-        *many_models.findings(metrics),
+        *many_models.findings(predictions, metrics, in_segments),
         *findings.of_design(predictions.design),
         *findings.of_ranking((asked or preferred or outcome.ranking_metrics)[0], ranked_by, panel),
         *findings.of_choices(results, panel),
@@ -177,13 +188,19 @@ class _Roles:
         return Panel(Layout.of(predictions, entries, by), kept)
 
     def with_segments(
-        self, overall: Assessment, entries: Entries, metrics: Sequence[Metric]
+        self,
+        overall: Assessment,
+        entries: Entries,
+        metrics: Sequence[Metric],
+        ranking: Sequence[str],
+        only_of: Collection[str] | None = None,
     ) -> tuple[list[Estimate], list[Difference], list[Heterogeneity]]:
         """An assessment's figures and then, under `--by`, those of its models in each segment."""
         estimates, differences = list(overall.estimates), list(overall.differences)
         across: list[Heterogeneity] = []
+        models = list(dict.fromkeys([*ranking, *overall.panel.forecasts]))
         for by in self.predictions.rows.by:
-            segmented = self.assess(self.panel(entries, by, list(overall.panel.forecasts)), metrics)
+            segmented = self.assess(self.panel(entries, by, models), metrics, only_of=only_of)
             estimates += segmented.estimates
             differences += segmented.differences
             unseen = segments.are_unseen(self.predictions, by)
@@ -191,7 +208,11 @@ class _Roles:
         return estimates, differences, across
 
     def assess(
-        self, panel: Panel, metrics: Sequence[Metric], ranking: Metric | None = None
+        self,
+        panel: Panel,
+        metrics: Sequence[Metric],
+        ranking: Metric | None = None,
+        only_of: Collection[str] | None = None,
     ) -> Assessment:
         predictions, blend = self.predictions, None
         if predictions.design.is_blended:
@@ -200,7 +221,7 @@ class _Roles:
         if predictions.apparent and panel.layout.design is not None:
             final = self.panel(predictions.apparent, panel.layout.by)
         classes = predictions.target.classes
-        return Assessment(panel, self.settings, classes, final, blend, ranking).of(metrics)
+        return Assessment(panel, self.settings, classes, final, blend, ranking, only_of).of(metrics)
 
     def stand_in(self, panel: Panel) -> tuple[Metric, list[Difference]] | None:
         """The metric that can judge the baseline, with its differences."""

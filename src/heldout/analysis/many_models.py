@@ -11,26 +11,42 @@ from heldout.records.results import Finding
 MOST_MODELS = 1_000
 MOST_PAIRS = 2_000_000  # in all the segments together
 MOST_IN_EVERY_METRIC = 50
+MOST_PAIRS_LISTED = 10_000  # in all the segments together
+_FEW = 3  # so few have no more pairs than models
+
+
+def _sizes(predictions: Predictions) -> tuple[int, int, int]:
+    """The models, the segments, and the pairs in all of those."""
+    models = len(predictions.test.outputs)
+    segments = sum(len(by.labels) for by in predictions.rows.by)
+    return models, segments, models * (models - 1) // 2 * segments
 
 
 def check_size(predictions: Predictions) -> None:
-    models = len(predictions.test.outputs)
-    segments = sum(len(by.labels) for by in predictions.rows.by)
+    models, segments, pairs = _sizes(predictions)
     if models > MOST_MODELS:
         raise InputError(
             f"There are {models:,} models, and the limit is {MOST_MODELS:,}. Score fewer at a time."
         )
-    if models * (models - 1) // 2 * segments > MOST_PAIRS:
+    if pairs > MOST_PAIRS:
         raise InputError(
             f"{models:,} models in {segments:,} segments pass the limit of {MOST_PAIRS:,} pairs. "
             "Score fewer models, or give a coarser --by."
         )
 
 
-def sparing_pairs(metrics: Sequence[Metric], ranked_by: Metric, models: int) -> list[Metric]:
-    """Of the default metrics, many models are compared only in those that the verdict reads."""
-    if models <= MOST_IN_EVERY_METRIC:
-        return list(metrics)
+def crowds_pairs(predictions: Predictions) -> bool:
+    return len(predictions.test.outputs) > MOST_IN_EVERY_METRIC
+
+
+def crowds_segments(predictions: Predictions) -> bool:
+    """Whether the segments have too many pairs to list them all."""
+    models, _, pairs = _sizes(predictions)
+    return models > _FEW and pairs > MOST_PAIRS_LISTED
+
+
+def sparing_pairs(metrics: Sequence[Metric], ranked_by: Metric) -> list[Metric]:
+    """The metrics, with pairs to be compared only in those that the verdict reads."""
     trades = ranked_by.needs == "labels"  # better scores can be cut to match any rival's errors
     return [
         metric
@@ -40,12 +56,26 @@ def sparing_pairs(metrics: Sequence[Metric], ranked_by: Metric, models: int) -> 
     ]
 
 
-def findings(metrics: Sequence[Metric]) -> Iterator[Finding]:
-    if any(metric.direction and not metric.in_pairs for metric in metrics):
+def findings(
+    predictions: Predictions, metrics: Sequence[Metric], in_segments: Sequence[Metric]
+) -> Iterator[Finding]:
+    def spared(metrics: Sequence[Metric]) -> str:
         compared = ", ".join(metric.label for metric in metrics if metric.in_pairs)
+        return compared * any(metric.direction and not metric.in_pairs for metric in metrics)
+
+    if only := spared(metrics):
         yield Finding(
             "many_models",
-            f"Of more than {MOST_IN_EVERY_METRIC} models, pairs are compared only in {compared}. "
+            f"Of more than {MOST_IN_EVERY_METRIC} models, pairs are compared only in {only}. "
             "Name any other with --metric.",
+            "note",
+        )
+    if crowds_segments(predictions):
+        only = spared(in_segments)
+        yield Finding(
+            "many_pairs",
+            f"The segments have over {MOST_PAIRS_LISTED:,} pairs of models, so they list only "
+            f"those of the first model{only and f', in {only}'}. The p-values allow for all the "
+            "pairs, and --require can ask for any.",
             "note",
         )

@@ -1,6 +1,6 @@
 """The result of `compare`, `score` and `counts`."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Collection, Iterable
 from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
@@ -126,7 +126,7 @@ class Evaluation:
         wanted, segment = self._metric(metric), self._segment(segment)
         metric = wanted.name
         model, versus = self._working_model(model), self._working_model(versus)
-        for found in self._results_with(wanted, paired=True).differences:
+        for found in self._results_with(wanted, (model, versus), segment is not None).differences:
             same_pair = {found.model, found.versus} == {model, versus}
             if same_pair and (found.metric, found.segment) == (metric, segment):
                 return found if found.model == model else found.reversed()
@@ -267,16 +267,26 @@ class Evaluation:
     def _metric(self, metric: Any) -> Metric:
         return find_among(metric, self._asked, self.results.settings)
 
-    def _results_with(self, metric: Metric, *, paired: bool = False) -> Results:
-        """Results that hold a metric, or its differences. What the run left out is computed now."""
-        lacks_pairs = paired and all(d.metric != metric.name for d in self.results.differences)
-        if metric.name in self.results.metrics and not lacks_pairs:
-            return self.results
-        if metric.name not in self._further:
-            # The ranking metric stays first, because it may have chosen the model to be tested.
-            first = self._metric(self.results.verdict.metric)
-            settings = replace(self.results.settings, metrics=(first.name, metric.name))
-            self._further[metric.name] = analyse(self.predictions, settings, (first, metric))
+    def _results_with(
+        self, metric: Metric, pair: Collection[str | None] = (), in_segments: bool = False
+    ) -> Results:
+        """Results that hold a metric, and a pair's differences. What is lacking is computed now."""
+
+        def holds(results: Results) -> bool:
+            return (not pair and metric.name in results.metrics) or any(
+                d.metric == metric.name and d.model in pair and d.versus in pair
+                for d in results.differences
+                if d.segment is not None or not in_segments
+            )
+
+        for results in (self.results, self._further.get(metric.name)):
+            if results and holds(results):
+                return results
+        # The ranking metric stays first, because it may have chosen the model to be tested.
+        first = self._metric(self.results.verdict.metric)
+        settings = replace(self.results.settings, metrics=(first.name, metric.name))
+        listed = [model for model in pair if model]
+        self._further[metric.name] = analyse(self.predictions, settings, (first, metric), listed)
         return self._further[metric.name]
 
     def _judge(self, texts: Iterable[str]) -> tuple[Requirement, ...]:
@@ -284,7 +294,8 @@ class Evaluation:
         check_rules(rules, self.predictions.target)
         found: list[Requirement] = []
         for rule in rules:
-            results = self._results_with(rule.metric, paired=bool(rule.versus))
+            pair = (rule.model, rule.versus) if rule.versus else ()
+            results = self._results_with(rule.metric, pair, bool(self.results.segments))
             judged, in_time = judge(rule, results), self.results.drift
             found += judged_lately(judged, rule, self.predictions, results) if in_time else judged
         return tuple(found)

@@ -1,6 +1,6 @@
 """All the metrics of all the models on one panel."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import groupby
 from math import nan
@@ -41,6 +41,7 @@ class Assessment:
     final: Panel | None = None
     blend: Blend | None = None
     ranking: Metric | None = None  # the metric for which to correct the winner's estimate
+    only_of: Collection[str] | None = None  # the models whose pairs are listed, if not all
     estimates: list[Estimate] = field(default_factory=list)
     differences: list[Difference] = field(default_factory=list)
     across: list[Heterogeneity] = field(default_factory=list)  # the segments
@@ -106,7 +107,9 @@ class Assessment:
                     sign = -self.ranking.sign
                     self._order = {m.model: sign * np.nan_to_num(m.value[0]) for m in measures}
                 measures.sort(key=lambda measure: self._order.get(measure.model, 0))
-                self.differences += pairs.differences(measures, panel, kind, self.settings.level)
+                self.differences += pairs.differences(
+                    measures, panel, kind, self.settings.level, self.only_of
+                )
 
     def _blended(self, measure: Measure) -> Measure:
         if self.blend is None:

@@ -4,7 +4,7 @@ import numpy as np
 
 from heldout.analysis.estimation.layout import Layout
 from heldout.analysis.estimation.measures import Measure
-from heldout.common.vectors import Bools
+from heldout.common.vectors import Array, Bools
 from heldout.inference.basis import runner_up
 from heldout.inference.of_means import has_unseen_tail
 
@@ -28,7 +28,7 @@ _FROM_ROWS_ALONE = (
 )
 
 
-def doubts(measure: Measure, layout: Layout) -> list[str]:
+def doubts(measure: Measure, layout: Layout) -> Array:
     """For each segment, why the interval may fall short, or nothing."""
     metric, spread, sizes = measure.metric, measure.basis.spread, measure.basis.class_sizes
     cases: dict[str, Bools] = {}
@@ -54,4 +54,4 @@ def doubts(measure: Measure, layout: Layout) -> list[str]:
     reasons = np.full(len(sizes), "", dtype=object)
     for reason, applies in reversed(cases.items()):
         reasons[applies] = reason
-    return list(reasons)
+    return reasons

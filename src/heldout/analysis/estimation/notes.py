@@ -1,6 +1,8 @@
 """Turns measures into estimates, each with what must be said beside it."""
 
 from collections.abc import Iterator
+from functools import lru_cache
+from itertools import repeat
 
 import numpy as np
 
@@ -8,6 +10,7 @@ from heldout.analysis.estimation.caveats import doubts
 from heldout.analysis.estimation.layout import Layout
 from heldout.analysis.estimation.measures import Measure
 from heldout.analysis.estimation.panel import Panel
+from heldout.common.vectors import Array
 from heldout.records.results import Estimate
 
 CLIPPED = "Clipped at 2^-52"
@@ -15,41 +18,45 @@ _FALLS_SHORT = "Undefined: the follow-up of these rows ends before the horizon."
 
 
 def estimates(measure: Measure, panel: Panel, classes: tuple[str, ...]) -> Iterator[Estimate]:
-    metric, layout = measure.metric, panel.layout
-    bounds, count = measure.bounds(), len(layout.segments)
-    methods = [bounds.method] * count if isinstance(bounds.method, str) else bounds.method.tolist()
-    columns = (measure.value, bounds.low, bounds.high)
-    suffix, remarks, doubted = (
-        allowing_for(layout),
-        _remarks(measure, panel),
-        doubts(measure, layout),
+    """Made by column, for segments times models times metrics can come to a million."""
+    metric, layout, value = measure.metric, panel.layout, measure.value
+    bounds, suffix = measure.bounds(), allowing_for(layout)
+    bounded = ~np.isnan(bounds.low)
+    known = ~bounded & (measure.known | (metric.rule == "known"))
+    doubted = np.where(bounded, doubts(measure, layout), "")
+    cases = (np.isinf(value), _remarks(measure, panel), doubted, ~bounded & ~known)
+    notes = list(map(_note, *(each.tolist() for each in cases)))
+    if undefined := np.flatnonzero(np.isnan(value)).tolist():
+        reason = _undefined(measure, panel)
+        for segment in undefined:
+            notes[segment] = _FALLS_SHORT if layout.falls_short[segment] else reason
+    methods = np.where(bounded, np.asarray(bounds.method, object), None).tolist()
+    in_full = {method: method and method + suffix for method in set(methods)}
+    return map(
+        Estimate,
+        repeat(measure.model),
+        repeat(metric.name),
+        value.tolist(),
+        bounds.low.tolist(),
+        bounds.high.tolist(),
+        map(in_full.get, methods),
+        notes,
+        repeat(None if measure.code is None else classes[measure.code]),
+        layout.segment_names,
+        (doubted != "").tolist(),
+        known.tolist(),
     )
-    undefined = _undefined(measure, panel) if np.isnan(measure.value).any() else ""
-    for segment, (value, low, high) in enumerate(np.transpose(columns).tolist()):
-        bounded, known = low == low, bool(measure.known[segment]) or metric.rule == "known"
-        if value != value:
-            notes = [_FALLS_SHORT if layout.falls_short[segment] else undefined]
-        else:
-            notes = remarks[segment]
-            if np.isinf(value):
-                notes = ["Infinite: a count that it divides by is zero.", *notes]
-            if bounded and doubted[segment]:
-                notes = [*notes, f"The interval may be too narrow: {doubted[segment]}."]
-            if not bounded and not known:
-                notes = [*notes, "No interval: these rows show no spread to measure it by."]
-        yield Estimate(
-            measure.model,
-            metric.name,
-            value,
-            low,
-            high,
-            methods[segment] + suffix if bounded else None,
-            " ".join(notes) or None,
-            None if measure.code is None else classes[measure.code],
-            layout.segment_names[segment],
-            approximate=bounded and bool(doubted[segment]),
-            known=known and not bounded,
-        )
+
+
+@lru_cache(maxsize=256)
+def _note(infinite: bool, remarks: str, doubt: str, no_spread: bool) -> str | None:
+    parts = (
+        "Infinite: a count that it divides by is zero." * infinite,
+        remarks.strip(),
+        doubt and f"The interval may be too narrow: {doubt}.",
+        "No interval: these rows show no spread to measure it by." * no_spread,
+    )
+    return " ".join(filter(None, parts)) or None
 
 
 def allowances(layout: Layout) -> tuple[str, ...]:
@@ -82,37 +89,33 @@ def _undefined(measure: Measure, panel: Panel) -> str:
     return f"Undefined: {where}{metric.undefined}."
 
 
-def _remarks(measure: Measure, panel: Panel) -> list[list[str]]:
+def _remarks(measure: Measure, panel: Panel) -> Array:
     """For each segment, what qualifies a value that is defined."""
     metric, layout = measure.metric, panel.layout
-    remarks: list[list[str]] = [[] for _ in layout.segment_names]
+    of_all = []
     if metric.prevalence is not None:
         given = "Given, not estimated" if metric.declared.of_truth else "Restated"
-        remarks = [[f"{given}: at a prevalence of {metric.prevalence:g}."] for _ in remarks]
-    remark_on = metric.declared.remark_on
-    called_for = remark_on and remark_on(panel.forecasts[measure.model][metric.needs])
-    for said in filter(None, (metric.declared.remark, called_for)):
-        for remark in remarks:
-            remark.append(said)
+        of_all.append(f"{given}: at a prevalence of {metric.prevalence:g}.")
+    of_all += filter(None, (metric.declared.remark, panel.remark_on(measure.model, metric)))
     if metric.pooling == "split" and layout.one_group_a_fold:
-        for remark in remarks:
-            remark.append("Each fold is one group, so this is the mean within groups.")
+        of_all.append("Each fold is one group, so this is the mean within groups.")
+    remarks = np.array([" ".join(of_all)] * len(layout.segments), object)
     if is_clipped := metric.declared.clipped:
         forecasts = panel.forecasts[measure.model][metric.needs]
         clipped = layout.segments.totals(
             lambda block: [is_clipped(layout.truth[block.entries], forecasts[block.entries])]
         )[0]
         for segment in np.flatnonzero(clipped):
-            remarks[segment].append(
-                f"{CLIPPED}: {clipped[segment]:,.0f} of the predictions gave the true class "
+            remarks[segment] += (
+                f" {CLIPPED}: {clipped[segment]:,.0f} of the predictions gave the true class "
                 "a smaller probability, so the value reflects the clipping."
             )
     if layout.design is not None and not metric.average:
         pools = panel.segments_of(metric)
         skipped = pools.sum(np.isnan(panel.by_pool(measure.model, metric, measure.code)))
         for segment in np.flatnonzero(skipped):
-            remarks[segment].append(
-                f"It leaves out {skipped[segment]:.0f} of {pools.sizes[segment]} "
+            remarks[segment] += (
+                f" It leaves out {skipped[segment]:.0f} of {pools.sizes[segment]} "
                 f"{metric.pooling}s, in which {metric.undefined}."
             )
     return remarks

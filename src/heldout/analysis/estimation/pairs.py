@@ -1,7 +1,7 @@
 """Every pair of models on one metric: the difference, its test and the verdict."""
 
 import math
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import combinations
 
@@ -54,9 +54,16 @@ class Pairs:
 
 
 def differences(
-    measures: Sequence[Measure], panel: Panel, kind: IntervalKind, level: float
+    measures: Sequence[Measure],
+    panel: Panel,
+    kind: IntervalKind,
+    level: float,
+    only_of: Collection[str] | None = None,
 ) -> Iterator[Difference]:
-    """p is adjusted by Holm's method for the pairs and, like the intervals, for the segments."""
+    """p is adjusted by Holm's method for the pairs and, like the intervals, for the segments.
+
+    Every pair is tested and counts in that, even if only those of some models are returned.
+    """
     if len(measures) < 2:
         return
     metric, names = measures[0].metric, panel.layout.segment_names
@@ -72,8 +79,10 @@ def differences(
     adjusted = np.minimum(contrasts.holm(p) * len(names), 1)
     table = np.stack([values, *bounds.clip(-widest, widest), p, adjusted], axis=-1)
     test = tests[0][0].test
-    for (one, other), rows in zip(combinations(measures, 2), table.tolist(), strict=True):
-        for name, (value, low, high, raw, holm) in zip(names, rows, strict=True):
+    for (one, other), rows in zip(combinations(measures, 2), table, strict=True):
+        if only_of is not None and one.model not in only_of and other.model not in only_of:
+            continue
+        for name, (value, low, high, raw, holm) in zip(names, rows.tolist(), strict=True):
             verdict: Judgement = "undecided"
             if holm < 1 - level:
                 verdict = "better" if (value > 0) == (metric.direction == "higher") else "worse"

@@ -38,6 +38,7 @@ class Panel:
         self._by_pool: dict[tuple[object, ...], Floats] = {}
         self._values: dict[tuple[object, ...], Floats] = {}
         self._constant: dict[tuple[str, str], bool] = {}
+        self._remarks: dict[tuple[object, ...], str | None] = {}
         self._blind: dict[str, bool] = {}  # by labels, where the scores that show it are gone
 
     def models(self, metric: Metric) -> list[str]:
@@ -94,6 +95,12 @@ class Panel:
         if metric.declared.needs_variety and self._is_constant(model, metric.needs):
             return "each fit gives all rows the same prediction"
         return None
+
+    def remark_on(self, model: str, metric: Metric) -> str | None:
+        """What a model's predictions call for beside this metric."""
+        if (remark := metric.declared.remark_on) and (model, remark) not in self._remarks:
+            self._remarks[model, remark] = remark(self.forecasts[model][metric.needs])
+        return self._remarks.get((model, remark))
 
     def is_blind(self, model: str, needs: Needs) -> bool:
         """Whether the model tells no rows apart. Equal labels alone may be a sample's luck."""
