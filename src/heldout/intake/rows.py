@@ -71,6 +71,10 @@ def narrowed(kept: Bools | None, passing: Bools) -> Bools:
     return fewer
 
 
+def kept_of(columns: Mapping[str, Column], kept: Bools | None) -> dict[str, Column]:
+    return {name: column.only(kept) for name, column in columns.items()}
+
+
 def described_rows(truth: Array, roles: Mapping[str, Column]) -> Rows:
     """`roles` holds the kept rows of the id, weight, group and segment columns that there are."""
     id, weight, group, times = map(roles.get, ("id", "weight", "group", "follow_up"))

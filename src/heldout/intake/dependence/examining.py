@@ -12,6 +12,7 @@ from heldout.intake.dependence.found_groups import found_grouping, interpolation
 from heldout.intake.dependence.likeness import Evidence
 from heldout.intake.dependence.time_order import time_order
 from heldout.intake.roles import Roles
+from heldout.intake.rows import kept_of
 from heldout.intake.training.external import External
 from heldout.intake.training.features import is_dated
 from heldout.outcomes import outcome_of
@@ -51,7 +52,7 @@ def spare_columns(
             blank = replace(column, cells=column.cells.clear(rows))
             tail = tails.get(name, blank)
             spare[name] = column.followed_by(blank if tail.is_nested else tail)
-    return {name: column.only(kept) for name, column in spare.items()}
+    return kept_of(spare, kept)
 
 
 def examine(

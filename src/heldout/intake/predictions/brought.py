@@ -22,7 +22,7 @@ from heldout.intake.predictions.scorers import found_scorers, scorers_of
 from heldout.intake.predictions.scores import EVERY_ROW
 from heldout.intake.predictions.vector_order import with_order
 from heldout.intake.reading import Reading
-from heldout.intake.rows import finite_numbers
+from heldout.intake.rows import finite_numbers, kept_of
 from heldout.outcomes.truth import Labels
 from heldout.records.predictions import Output, Target
 from heldout.records.results import Finding
@@ -85,10 +85,6 @@ class Brought:
         unread = self.table.read(set(names) - set(self.loaded)) if self.table else {}
         columns = {**unread, **self.loaded}
         return [columns[name].only(self.kept) for name in names]
-
-
-def kept_of(columns: Mapping[str, Column], kept: Bools | None) -> dict[str, Column]:
-    return {name: column.only(kept) for name, column in columns.items()}
 
 
 def _implied_classes(truth: Labels) -> list[str]:

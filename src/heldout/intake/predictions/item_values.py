@@ -18,7 +18,7 @@ from heldout.intake.predictions.scored_subjects import with_named_subject
 from heldout.intake.predictions.shaping import scoring_roles, shaped
 from heldout.intake.reading import Reading
 from heldout.intake.roles import file_name
-from heldout.intake.rows import described_rows, weighty_rows
+from heldout.intake.rows import described_rows, kept_of, weighty_rows
 from heldout.outcomes.truth.detection import refuse_total
 from heldout.records.options.shaping import Shape
 from heldout.records.predictions import Entries, Output, Predictions, Target
@@ -66,7 +66,7 @@ def load_values(data: Any, values: Any, lower: Any, reading: Reading, shape: Sha
     kept = ~blank if whole is None and blank is not None else whole
     kept = weighty_rows(kept, by_role.get("weight"), findings)
     kept = counted_rows(kept, by_role.get("count"))
-    by_role = {role: column.only(kept) for role, column in by_role.items()}
+    by_role = kept_of(by_role, kept)
     named = (by_name[name].only(kept) for name in subjects)
     by_role = with_named_subject(by_role, named, roles, findings)
     results = results if kept is None else [each[kept] for each in results]

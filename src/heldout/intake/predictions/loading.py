@@ -8,7 +8,7 @@ from typing import Any
 from heldout.common.errors import InputError
 from heldout.common.keywords import says_none
 from heldout.intake.origin import with_origin
-from heldout.intake.predictions.brought import Brought, by_model, class_columns, kept_of
+from heldout.intake.predictions.brought import Brought, by_model, class_columns
 from heldout.intake.predictions.frequencies import counted_rows
 from heldout.intake.predictions.gaps import predicted_rows
 from heldout.intake.predictions.long_format import is_long
@@ -23,7 +23,7 @@ from heldout.intake.predictions.truth_evidence import evidence_of, labels_with_c
 from heldout.intake.predictions.unused_follow_up import unused_follow_up
 from heldout.intake.reading import Reading
 from heldout.intake.roles import file_name
-from heldout.intake.rows import described_rows, kept_rows
+from heldout.intake.rows import described_rows, kept_of, kept_rows
 from heldout.outcomes import outcome_of
 from heldout.outcomes.truth import read_events, read_truth
 from heldout.outcomes.truth.answers import read_answers

@@ -8,16 +8,16 @@ import numpy as np
 import polars as pl
 
 from heldout.common.errors import InputError
-from heldout.common.keywords import as_tuple
+from heldout.common.vectors import Bools
 from heldout.intake.dependence.examining import examine, spare_columns
 from heldout.intake.ids import with_repeated_ids
 from heldout.intake.reading import Reading
-from heldout.intake.roles import Roles, file_name, find_name, separate_names
-from heldout.intake.rows import described_rows, fold_codes, kept_rows
+from heldout.intake.roles import Roles, file_name
+from heldout.intake.rows import described_rows, fold_codes, kept_of, kept_rows
 from heldout.intake.subjects import evident_group
+from heldout.intake.training.choices import Choices, check_offered
 from heldout.intake.training.external import External
 from heldout.intake.training.feature_findings import feature_findings
-from heldout.intake.training.feature_sets import check_offered, find_sets
 from heldout.intake.training.features import DATE, IDENTIFIER, ROW_NUMBER, typed_as
 from heldout.intake.training.left_out import left_out_findings, raw_column
 from heldout.intake.training.new_rows import RowReader
@@ -25,12 +25,11 @@ from heldout.intake.training.offered import sort_columns
 from heldout.intake.training.original import original_rows
 from heldout.intake.training.unseen import unseen_findings
 from heldout.outcomes import outcome_of
-from heldout.outcomes.truth import read_events, read_truth
+from heldout.outcomes.truth import Truth, read_events, read_truth
 from heldout.records.dataset import Dataset
-from heldout.records.options import option
+from heldout.records.options.comparing import Features
 from heldout.records.results import Finding
 from heldout.tables import Column, Table, open_table
-from heldout.tables.column import quoted
 from heldout.tables.dates import time_ranks
 
 
@@ -40,41 +39,31 @@ def load_dataset(
     reading: Reading,
     *,
     test: Any = None,
-    features: Any = (),
-    ignore: Any = (),
-    keep: Any = (),
-    categorical: Any = (),
     time: Any = None,
     fold_column: Any = None,
+    **features: Any,
 ) -> Dataset:
-    """Read the features and the truth. Every column with no other role may be a feature."""
+    """Read the features and the truth. Every column with no other role may be a feature.
+
+    `features` are the options of `Features`.
+    """
     if data is None or target is None:
         raise InputError("Give the data, and name the column to predict with --target.")
     table = open_table(data, reading.notation, wanted=target if isinstance(target, str) else None)
     roles = Roles(table, reading, target=target, time=time, fold_column=fold_column)
-    ignored, forced = _names(table, ignore, "ignore"), _names(table, categorical, "categorical")
-    meant = _names(table, keep, "keep")
-    _check_meant(meant, ignored, roles)
-    sets = find_sets(table, features, ignored, roles)
-    listed = {name for columns in sets.values() for name in columns}
-    if sets:
-        ignored = set(table.names) - listed
+    choices = Choices.of(table, roles, Features(**features))
+    ignored, meant = choices.ignored, choices.meant
     subjects = roles.subject_names(taken=meant)
     by_role, by_name = roles.read(n for n in table.names if n not in ignored or n in subjects)
     findings: list[Finding] = []
     if group := evident_group([by_name[name] for name in subjects], findings):
         by_role["group"] = group
     offered = _offered(by_role, roles, ignored | ({group.name} if group else set()), by_name)
-    check_offered(sets, offered)
+    check_offered(choices.sets, offered)
 
     external = None if test is None else External(test, roles, by_role["target"].name)
     training = len(by_role["target"])
-    by_role = external.joined(by_role) if external else by_role
-    events = read_events(by_role["target"], by_role.get("follow_up"), reading, findings)
-    truth = events or read_truth(by_role["target"], reading, findings)
-    kept = kept_rows(truth.column, truth.unknown(), by_role.get("weight"), findings)
-    truth, by_role = truth.only(kept), {role: col.only(kept) for role, col in by_role.items()}
-    by_role = with_repeated_ids(by_role, roles.seeks_group, findings)
+    truth, by_role, kept = _usable_rows(by_role, external, roles, reading, findings)
     trained = training if kept is None else int(np.count_nonzero(kept[:training]))
     if external and trained in (0, len(truth.column)):
         source = external.table.source if trained else table.source
@@ -82,7 +71,7 @@ def load_dataset(
     goal, codes = truth.to_learn(trained, reading, findings)
 
     kept_in_training = None if kept is None else kept[:training]
-    columns = sort_columns(table, offered, forced, meant | listed, kept_in_training)
+    columns = sort_columns(table, offered, choices.categorical, choices.named, kept_in_training)
     typed, left_out = columns.typed, columns.left_out
     unused = {name: offered[name].only(kept_in_training) for name in left_out}
     placed = [name for name in offered if name not in table.index]
@@ -111,8 +100,8 @@ def load_dataset(
     if (subject := dependence.subject_column) is not None:
         frame, left_out = frame.drop(subject), {**left_out, subject: IDENTIFIER}
         own = [name for name in own if name != subject]
-    check_offered(sets, own)
-    findings += feature_findings(frame.head(trained).to_dict(), forced | meant)
+    check_offered(choices.sets, own)
+    findings += feature_findings(frame.head(trained).to_dict(), choices.categorical | meant)
     if external:
         findings += [*unseen_findings(frame, trained), *truth.beyond_training(trained)]
     timed, folded = by_role.get("time"), by_role.get("fold_column")
@@ -130,7 +119,7 @@ def load_dataset(
         time_name=None if timed is None else timed.name,
         fold_name=None if folded is None else folded.name,
         meant=frozenset(meant),
-        feature_sets=sets,
+        feature_sets=choices.sets,
         raw=tuple(
             raw_column(offered[name].only(kept), left_out[name], position)
             for position, name in enumerate(own)
@@ -151,17 +140,20 @@ def load_dataset(
     )
 
 
-def _names(table: Table, asked: Any, role: str) -> set[str]:
-    return {find_name(table, name, role) for name in separate_names(table, as_tuple(asked))}
-
-
-def _check_meant(meant: Collection[str], ignored: Collection[str], roles: Roles) -> None:
-    for name, role in (dict.fromkeys(ignored, "ignore") | roles.busy()).items():
-        if name in meant:
-            raise InputError(
-                f"--keep and {option(role)} both name column {quoted(name)}, which cannot be a "
-                "feature and be set aside too. Drop one of them."
-            )
+def _usable_rows(
+    by_role: Mapping[str, Column],
+    external: External | None,
+    roles: Roles,
+    reading: Reading,
+    findings: list[Finding],
+) -> tuple[Truth, dict[str, Column], Bools | None]:
+    """The truth and each role's column in the rows that count, and which rows those are."""
+    by_role = external.joined(by_role) if external else by_role
+    events = read_events(by_role["target"], by_role.get("follow_up"), reading, findings)
+    truth = events or read_truth(by_role["target"], reading, findings)
+    kept = kept_rows(truth.column, truth.unknown(), by_role.get("weight"), findings)
+    by_role = with_repeated_ids(kept_of(by_role, kept), roles.seeks_group, findings)
+    return truth.only(kept), by_role, kept
 
 
 def _offered(
