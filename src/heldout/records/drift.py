@@ -31,7 +31,17 @@ class Drift:
 
 @dataclass(frozen=True)
 class SplitFigure:
-    """A metric on the held-out rows of one split. Splits and repeats count from 1."""
+    """A metric on the held-out rows of one split.
+
+    Attributes:
+        model: The model's name.
+        metric: The metric's name.
+        repeat: The repeat, counted from 1.
+        split: The split, counted from 1.
+        training_rows: How many rows the model was fitted on.
+        tested_rows: How many it was tested on.
+        value: The metric on those, or NaN where it is undefined.
+    """
 
     model: str
     metric: str

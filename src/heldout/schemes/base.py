@@ -51,14 +51,26 @@ class Scheme(ABC):
 
     @abstractmethod
     def get_n_splits(self, X: Any = None, y: Any = None, groups: Any = None) -> int:
-        """The number of splits, for scikit-learn."""
+        """The number of splits, for scikit-learn.
+
+        Args:
+            X: The table, which only `LeaveOneOut` needs.
+            y: Not used.
+            groups: The subject of each row, which only `LeaveOneOut` needs.
+        """
 
     def seeded(self, seed: int) -> Self:
         """This scheme with the run's seed, unless it has its own or needs none."""
         return self
 
     def split(self, X: Any, y: Any = None, groups: Any = None) -> Iterator[tuple[Ints, Ints]]:
-        """Training and test rows, for scikit-learn. A search sees validation rows, never test."""
+        """Training and test rows, for scikit-learn. A search sees validation rows, never test.
+
+        Args:
+            X: The table, of which only the number of rows counts.
+            y: The outcomes, by which a random scheme stratifies.
+            groups: The subject of each row. A subject's rows stay on one side of every split.
+        """
         population = Population.of(X, y, groups)
         for split in self.splits(population):
             held_out = split.test if split.validation is None else split.validation

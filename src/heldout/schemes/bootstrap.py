@@ -25,7 +25,16 @@ _SMALLEST_STRATUM = 10
 
 @dataclass(frozen=True)
 class Bootstrap(RandomScheme):
-    """The bootstrap. With groups it draws whole groups."""
+    """Fit on samples drawn with replacement, and test on the rest. Groups are drawn whole.
+
+    Args:
+        repeats: How many samples are drawn.
+        estimator: "oob" is the score on the rows that each sample missed. "632" and "632plus" blend
+            it with the training score, and "optimism" corrects the training score as Harrell does.
+        stratify: Whether every part keeps about the same share of each class, or of each quartile
+            of a numeric target.
+        seed: Fixes the splits. By default the run's seed, or 0 outside a run.
+    """
 
     repeats: int = 200
     estimator: BootstrapEstimator = "632plus"

@@ -19,6 +19,9 @@ class ForwardChaining(Scheme):
 
     Rows of one instant stay together. With no time column, the order of the rows is their time.
     The earlier rows of a group that is being tested are left out of the training rows.
+
+    Args:
+        folds: How many periods are tested.
     """
 
     folds: int = 5

@@ -15,7 +15,15 @@ from heldout.schemes.population import Population
 
 @dataclass(frozen=True)
 class Holdout(RandomScheme):
-    """One random split, or repeated random sampling. With groups, the share is of the groups."""
+    """One random split, or repeated random sampling. With groups, the share is of the groups.
+
+    Args:
+        test_size: The share that is held out, between 0 and 1.
+        repeats: How many splits are drawn.
+        stratify: Whether every part keeps about the same share of each class, or of each quartile
+            of a numeric target.
+        seed: Fixes the splits. By default the run's seed, or 0 outside a run.
+    """
 
     test_size: float = 0.3
     repeats: int = 1
@@ -40,7 +48,15 @@ class Holdout(RandomScheme):
 
 @dataclass(frozen=True)
 class TrainValidateTest(RandomScheme):
-    """Rank the learners on validation rows, then score the chosen one on test rows."""
+    """Rank the learners on validation rows, then score the chosen one on test rows.
+
+    Args:
+        test_size: The share on which the chosen learner is scored.
+        validation_size: The share on which the learners are ranked, and a threshold is picked.
+        stratify: Whether every part keeps about the same share of each class, or of each quartile
+            of a numeric target.
+        seed: Fixes the splits. By default the run's seed, or 0 outside a run.
+    """
 
     test_size: float = 0.2
     validation_size: float = 0.2

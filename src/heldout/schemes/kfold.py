@@ -15,7 +15,15 @@ from heldout.schemes.population import Population
 
 @dataclass(frozen=True)
 class KFold(RandomScheme):
-    """Repeated k-fold cross-validation, stratified and with groups kept whole."""
+    """Repeated k-fold cross-validation, stratified and with groups kept whole.
+
+    Args:
+        folds: How many parts the rows are dealt into. Each is tested once, by a fit on the others.
+        repeats: How often the rows are dealt anew.
+        stratify: Whether every part keeps about the same share of each class, or of each quartile
+            of a numeric target.
+        seed: Fixes the splits. By default the run's seed, or 0 outside a run.
+    """
 
     folds: int = 10
     repeats: int = 1

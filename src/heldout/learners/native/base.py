@@ -52,10 +52,13 @@ class NativeClassifier(ClassifierMixin, BaseEstimator, ABC):
         """The fitted model as text, in the user's column names and labels."""
 
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
-        """Learn from a data frame or an array, which may hold text and missing values.
+        """Learn from a table, and return this estimator.
 
-        Whole-number weights count as repeated rows. Other weights are taken as relative, and
-        scaled to a mean of 1.
+        Args:
+            X: A data frame, an array or a list of rows. It may hold text and missing values.
+            y: The class of each row.
+            sample_weight: A weight for each row. Whole numbers count as repeated rows. Other
+                weights are taken as relative, and scaled to a mean of 1.
         """
         columns, names = read_columns(X)
         classes, labels = _classes_and_labels(y, len(columns[0]))
@@ -76,11 +79,19 @@ class NativeClassifier(ClassifierMixin, BaseEstimator, ABC):
         return self
 
     def predict_proba(self, X: Any) -> Floats:
-        """The probability of each class, in the order of `classes_`."""
+        """The probability of each class, in the order of `classes_`.
+
+        Args:
+            X: A table with the columns that `fit` was given.
+        """
         return self._probabilities(self._encode(X))
 
     def predict(self, X: Any) -> NDArray[Any]:
-        """The most probable class."""
+        """The most probable class.
+
+        Args:
+            X: A table with the columns that `fit` was given.
+        """
         most_probable: Ints = self.predict_proba(X).argmax(axis=1)
         return self.classes_[most_probable]
 
