@@ -2,17 +2,8 @@ site_name: heldout
 site_description: How good a predictive model is on new data, and whether it beats another
 site_dir: build/site
 use_directory_urls: false  # so that the pages also open from disk
-strict: true
-exclude_docs: /site/
-hooks: [docs/site/links.py]
-
-validation:
-  omitted_files: warn
-  unrecognized_links: warn
-  anchors: warn
 
 theme:
-  name: material
   font: false  # readers fetch nothing from a third party
   features: [content.code.copy, navigation.footer, navigation.sections, navigation.tabs]
   palette:
@@ -33,7 +24,6 @@ plugins:
         python:
           paths: [src]
           options:
-            extensions: [docs/site/docstrings.py]
             docstring_section_style: list
             filters: ["!^_"]
             heading_level: 3
@@ -48,7 +38,7 @@ nav:
   - Home: index.md
   - Tutorial: tutorial.md
   - Guides:
-      - Compare learners: [comparing.md, schemes.md, clusters.md]
+      - Compare learners: [comparing.md, schemes.md, own-estimators.md, fitted-models.md, clusters.md]
       - Score predictions: [scoring.md, shapes.md, other-tools.md, values.md, own-metrics.md]
       - Gate a model: [gating.md, github-actions.md]
       - Find what is wrong: [doubts.md, leaks.md, diagnosis.md]
@@ -61,10 +51,11 @@ nav:
           - centres.md
           - survival.md
   - Reference:
-      - Statistics: [metrics.md, calibration.md, methods.md]
+      - Statistics: [metrics.md, calibration.md, methods.md, comparison-methods.md, leak-rules.md]
       - Learners: [learners.md, c50.md, ripper.md]
-      - Input and output: [files.md, reports.md, saved-runs.md, example-data.md]
-      - Code: [api.md, architecture.md]
+      - Input: [files.md, columns.md, limits.md, example-data.md]
+      - Output: [reports.md, figures.md, json.md, saved-runs.md]
+      - Code: [api.md, api-functions.md, api-results.md, api-classes.md, architecture.md]
   - Evidence:
       - coverage.md
       - ablation.md

@@ -72,6 +72,11 @@ def test_links_lead_somewhere(page):
     assert [target for target in targets if not (page.parent / target).exists()] == []
 
 
+def test_the_site_lists_every_page():
+    listed = re.findall(r"[\w-]+\.md", (ROOT / "mkdocs.yml").read_text(encoding="utf-8"))
+    assert sorted(listed) == sorted(page.name for page in PAGES[1:])
+
+
 def test_the_readme_lists_every_page():
     table = PAGES[0].read_text(encoding="utf-8").partition("## Documentation")[2]
     assert [page.name for page in PAGES[1:] if f"(docs/{page.name})" not in table] == []

@@ -1,4 +1,4 @@
-"""The largest inputs that are accepted. docs/files.md states the same figures."""
+"""The largest inputs that are accepted. docs/limits.md states the same figures."""
 
 from heldout.common.errors import InputError
 from heldout.common.labels import MOST_CLASSES
