@@ -115,7 +115,7 @@ def analyse(
         scheme=predictions.design.description,
         settings=settings,
         metrics={metric.name: metric.info for metric in metrics},
-        estimates=by_model(estimates, place),
+        estimates=tuple(estimates),
         differences=by_pair(differences, place, metrics),
         verdict=verdict.decide(
             ranked_by,
@@ -130,8 +130,8 @@ def analyse(
         ),
         models=models,
         confusion=tuple(sorted(confusion, key=lambda table: place[table.model])),
-        training=by_model(_training(apparent, metrics), place) if apparent else (),
-        validation=by_model(validation, place),
+        training=tuple(by_model(_training(apparent, metrics), place)) if apparent else (),
+        validation=tuple(validation),
         group=rows.group_name,
         groups=None if rows.group is None else int(rows.group.max()) + 1,
         weight=rows.weight_name,
@@ -196,9 +196,9 @@ class _Roles:
         only_of: Collection[str] | None = None,
     ) -> tuple[list[Estimate], list[Difference], list[Heterogeneity]]:
         """An assessment's figures and then, under `--by`, those of its models in each segment."""
-        estimates, differences = list(overall.estimates), list(overall.differences)
         across: list[Heterogeneity] = []
         models = list(dict.fromkeys([*ranking, *overall.panel.forecasts]))
+        estimates, differences = by_model(overall.estimates, models), list(overall.differences)
         for by in self.predictions.rows.by:
             segmented = self.assess(self.panel(entries, by, models), metrics, only_of=only_of)
             estimates += segmented.estimates
@@ -233,14 +233,12 @@ class _Roles:
     def backward_aucs(self, panel: Panel, results: Results) -> Sequence[Estimate]:
         """Estimates that include every AUC under 0.5, whether or not AUC is reported."""
         if AUC.name in results.metrics:
-            return results.estimates
+            return results.overall_estimates
         codes = class_codes(AUC, panel.layout.classes)
         forecasts = {}
         # A C-index that is clearly above chance tells the direction as well, and spares a ranking.
         upright = {
-            e.model
-            for e in results.estimates
-            if (e.metric, e.segment) == ("c_index", None) and e.low > 0.5
+            e.model for e in results.overall_estimates if e.metric == "c_index" and e.low > 0.5
         }
         for model in panel.models(AUC):
             if model not in upright and any(

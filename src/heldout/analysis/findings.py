@@ -22,11 +22,7 @@ from heldout.records.thresholds import ThresholdRule
 def of_results(results: Results, tested: Panel) -> Iterator[Finding]:
     yield from _no_better_than_guessing(results, tested)
     yield from _reversed_segments(results)
-    clipped = [
-        each.model
-        for each in results.estimates
-        if each.segment is None and CLIPPED in (each.note or "")
-    ]
+    clipped = [each.model for each in results.overall_estimates if CLIPPED in (each.note or "")]
     # Among learners, trees always set this off; the note beside the value is then enough.
     if clipped and (results.settings.metrics or not results.scheme):
         yield Finding(
@@ -40,7 +36,7 @@ def of_results(results: Results, tested: Panel) -> Iterator[Finding]:
 def of_direction(results: Results, estimates: Sequence[Estimate]) -> Iterator[Finding]:
     for each in estimates:
         upper = each.value + 0.2 if math.isnan(each.high) else each.high
-        if each.metric == AUC.name and each.segment is None and upper < 0.5:
+        if each.metric == AUC.name and upper < 0.5:
             positive = each.class_ or results.positive
             yield Finding(
                 "auc_below_chance",
@@ -69,9 +65,7 @@ def _no_better_than_guessing(results: Results, panel: Panel) -> Iterator[Finding
         if cut.how in ("given", "rule")
         or (cut.how == "own" and "probabilities" in panel.forecasts.get(cut.model, ()))
     }
-    shown = {
-        e.model: e for e in results.estimates if (e.metric, e.segment) == (ACCURACY.name, None)
-    }
+    shown = {e.model: e for e in results.overall_estimates if e.metric == ACCURACY.name}
     tables = [t for t in results.confusion if t.model in shown and t.model != BASELINE]
     if all(table.model in chosen for table in tables) or np.count_nonzero(sizes) < 2:
         return

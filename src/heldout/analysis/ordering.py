@@ -1,6 +1,6 @@
 """The order in which models, estimates and differences are reported."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 from heldout.metrics.metric import Metric
 from heldout.records.predictions import Predictions
@@ -14,8 +14,9 @@ def ranked_cards(predictions: Predictions, ranking: tuple[str, ...]) -> tuple[Mo
     return tuple(cards[model] for model in (*ranking, *rest))
 
 
-def by_model(estimates: list[Estimate], place: dict[str, int]) -> tuple[Estimate, ...]:
-    return tuple(sorted(estimates, key=lambda each: (each.segment is not None, place[each.model])))
+def by_model(estimates: list[Estimate], models: Iterable[str]) -> list[Estimate]:
+    place = {model: position for position, model in enumerate(models)}
+    return sorted(estimates, key=lambda each: place[each.model])
 
 
 def by_pair(

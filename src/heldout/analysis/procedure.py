@@ -28,8 +28,8 @@ def record(
     suffix = notes.allowing_for(layout)
     intervals = _by_method(
         (each.method.removesuffix(suffix), each.metric)
-        for each in results.estimates
-        if each.segment is None and each.method
+        for each in results.overall_estimates
+        if each.method
     )
     compared = _compared(results)
     paired = _paired(results, cuts)

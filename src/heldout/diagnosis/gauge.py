@@ -37,7 +37,7 @@ class Gauge:
         """With every model that the results score on the test rows, best first."""
         forecasts = Decisions(predictions, results.settings).forecasts(predictions.test)
         gauge = cls(predictions, results.settings, metric, forecasts)
-        scored = {estimate.model for estimate in results.estimates}
+        scored = {estimate.model for estimate in results.overall_estimates}
         ranked = [card.model for card in results.models if card.model in scored]
         return gauge.in_terms_of(metric).only(ranked)
 

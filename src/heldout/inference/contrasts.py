@@ -1,7 +1,7 @@
 """Tests of one model against another, or against guessing."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 from scipy import special
@@ -26,6 +26,12 @@ class Contrast:
     # Bias that cannot be measured, only bounded, may put the truth this far below or above.
     slack_below: Floats | float = 0.0
     slack_above: Floats | float = 0.0
+    _quantiles: dict[float, Floats] = field(default_factory=dict)  # they are dear, and `df` stays
+
+    def _quantile(self, level: float) -> Floats:
+        if level not in self._quantiles:
+            self._quantiles[level] = t_quantile(level, self.df)
+        return self._quantiles[level]
 
     @property
     def _errors(self) -> Floats:
@@ -37,7 +43,7 @@ class Contrast:
         `one` and `other` hold the distances `[below, above]` from each value to its bounds. So a
         model whose interval clears the other's is ahead, and one that is ahead leads at both ends.
         """
-        quantile = t_quantile(level, self.df)
+        quantile = self._quantile(level)
         least = np.maximum(one - other, (other - one)[::-1]) / quantile
         most = (one + other[::-1]) / quantile
         kept = np.fmin(np.fmax(self.error, least), most)
@@ -45,12 +51,12 @@ class Contrast:
 
     def widened_like(self, widths: Floats, variances: Floats, level: float) -> "Contrast":
         """Raised by as much as the two models' own intervals exceed their measured variances."""
-        implied = np.hypot(*widths) / (2 * t_quantile(level, self.df))
+        implied = np.hypot(*widths) / (2 * self._quantile(level))
         excess = np.nan_to_num(implied / np.sqrt(variances.sum(0)), posinf=1)
         return replace(self, error=self.error * np.maximum(excess, 1))
 
     def interval(self, level: float) -> Interval:
-        below, above = t_quantile(level, self.df) * self._errors
+        below, above = self._quantile(level) * self._errors
         low, high = self.value - self.slack_below - below, self.value + self.slack_above + above
         return Interval(low, high, self.test)
 

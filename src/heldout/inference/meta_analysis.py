@@ -7,7 +7,7 @@ from scipy import special
 
 from heldout.common.vectors import Floats
 
-_GRID, _ZOOMS = 65, 6
+_GRID, _FINER_GRID, _ZOOMS = 65, 9, 4
 
 
 @dataclass(frozen=True)
@@ -50,13 +50,22 @@ def random_effects(values: Floats, variances: Floats, level: float) -> Summary:
 
 
 def _between(values: Floats, variances: Floats) -> float:
-    """The restricted likelihood may have two peaks, so it is searched on ever finer grids."""
-    low, high = 0.0, float(np.ptp(values))
-    for _ in range(_ZOOMS):
-        taus = np.linspace(low, high, _GRID)
+    """The restricted likelihood may have two peaks, so a grid finds the higher one first."""
+
+    def fits(taus: Floats) -> tuple[Floats, Floats, Floats]:
         weights = 1 / (variances + taus[:, None] ** 2)
         total = weights.sum(axis=1)
-        squares = weights * (values - (weights @ values / total)[:, None]) ** 2
-        best = int(np.argmax((np.log(weights) - squares).sum(axis=1) - np.log(total)))
-        low, high = taus[max(best - 1, 0)], taus[min(best + 1, _GRID - 1)]
-    return float(taus[best] ** 2)
+        return weights, total, weights * (values - (weights @ values / total)[:, None]) ** 2
+
+    taus = np.linspace(0, np.ptp(values), _GRID)
+    weights, total, squares = fits(taus)
+    best = int(np.argmax((np.log(weights) - squares).sum(axis=1) - np.log(total)))
+    low, high = taus[max(best - 1, 0)], taus[min(best + 1, _GRID - 1)]
+    for _ in range(_ZOOMS):
+        taus = np.linspace(low, high, _FINER_GRID)
+        weights, total, squares = fits(taus)
+        slopes = (weights * (squares + weights / total[:, None])).sum(axis=1) - total
+        if (past := int(np.argmax(slopes <= 0))) == 0:  # the peak is at an end
+            return float(high if slopes[0] > 0 else low) ** 2
+        low, high = taus[past - 1 : past + 1]
+    return float(np.interp(0, -slopes[past - 1 : past + 1], [low**2, high**2]))

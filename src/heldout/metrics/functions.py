@@ -57,9 +57,9 @@ def as_function(name: str) -> Callable[..., float]:
         sample_weight: Any = None,
         **settings: Any,
     ) -> float:
-        if is_auc and not settings:
-            as_given = positive is pos_label is classes is threshold is weight is sample_weight
-            if as_given and weight is None and (tally := _plain_area()(truth, prediction)):
+        if is_auc and not settings and classes is None and threshold is None:
+            is_plain = positive is pos_label is weight is sample_weight is None
+            if is_plain and (tally := _plain_area()(truth, prediction)):
                 return float(declared.function(tally))
         if "threshold" in declared.defaults and threshold is not None:
             settings["threshold"], threshold = threshold, None

@@ -1,7 +1,8 @@
 """Plain records of what an evaluation found. An undefined number is NaN, with a note."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
+from itertools import takewhile
 from math import nan
 from typing import Literal, TypeAlias
 
@@ -24,7 +25,7 @@ Reading: TypeAlias = Literal[
 Numbers: TypeAlias = tuple[float, ...]
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class Estimate:
     """A metric of one model, with its interval. `class_` and `segment` are None overall."""
 
@@ -39,6 +40,11 @@ class Estimate:
     segment: str | None = None
     approximate: bool = False  # the interval may not hold its level here; the note says why
     known: bool = False  # no sample could give another value, so it has no interval
+
+
+def without_segments(estimates: Iterable[Estimate]) -> tuple[Estimate, ...]:
+    """They come first, so a million others need not be read."""
+    return tuple(takewhile(lambda estimate: estimate.segment is None, estimates))
 
 
 @dataclass(frozen=True)
@@ -392,6 +398,11 @@ class Results:
         """The names of the segments of one of `by_columns`."""
         alone = len(self.by_columns) == 1
         return [name for name in self.segments if alone or name.startswith(f"{by}=")]
+
+    @property
+    def overall_estimates(self) -> tuple[Estimate, ...]:
+        """The estimates that are of no one segment."""
+        return without_segments(self.estimates)
 
     @property
     def doubts(self) -> tuple[Finding, ...]:

@@ -7,6 +7,7 @@ import numpy as np
 from heldout.common.vectors import Array, Floats, Ints
 from heldout.tallies.ledger import Formula, Ledger, leave_out
 from heldout.tallies.pools import Block
+from heldout.tallies.sample import Sample
 
 BINS = 10
 
@@ -14,13 +15,20 @@ BINS = 10
 class BinsLedger(Ledger):
     """Tallies the observed less the expected positives in bins of equal width, per unit weight."""
 
+    def __init__(self, sample: Sample) -> None:
+        super().__init__(sample)
+        self._bins = np.empty(len(sample.truth), np.int8)
+        for block in sample.pools.blocks():
+            place = np.multiply(sample.prediction[block.entries], BINS, dtype=np.float64)
+            self._bins[block.entries] = np.minimum(place, BINS - 1, out=place)
+
     def _bin(self, block: Block) -> Ints:
-        probability = self.sample.prediction[block.entries].astype(np.float64)
-        return np.minimum((probability * BINS).astype(np.intp), BINS - 1)
+        return self._bins[block.entries]
 
     def _gap(self, block: Block) -> Floats:
         sample = self.sample
-        return sample.truth[block.entries] - sample.prediction[block.entries].astype(np.float64)
+        truth, probability = sample.truth[block.entries], sample.prediction[block.entries]
+        return np.asarray(np.subtract(truth, probability, dtype=np.float64))
 
     @cached_property
     def _gaps(self) -> Floats:
@@ -48,7 +56,7 @@ class BinsLedger(Ledger):
         def variance(block: Block) -> Floats:
             # The larger of the squared residual and the model's own binomial variance.
             gap = np.abs(self._gap(block))
-            return block.weighted(np.maximum(gap * gap, gap * (1 - gap)), sample.squared_mass)
+            return block.weighted(gap * np.maximum(gap, 1 - gap), sample.squared_mass)
 
         noise = np.sqrt(sample.count(self._bin, BINS, sample.pools.collect(variance)))
         bound: Floats = np.sqrt(2 / np.pi) * noise.sum(-1) / sample.pool_mass

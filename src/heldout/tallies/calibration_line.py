@@ -52,8 +52,10 @@ class InterceptLedger(Ledger):
     def __init__(self, sample: Sample) -> None:
         super().__init__(sample)
         pools, self._x = sample.pools, log_odds(sample.prediction)
-        self._centre = pools.sum(self._x) / pools.sizes
-        self._fit(self._has_maximum())
+        possible, self._centre = self._has_maximum(), pools.sum(self._x) / pools.sizes
+        for block in pools.blocks():
+            self._x[block.entries] -= block.expand(self._centre)
+        self._fit(possible)
 
     def _has_maximum(self) -> Bools:
         """The likelihood has none with one class or, for a free slope, with separated classes."""
@@ -73,9 +75,15 @@ class InterceptLedger(Ledger):
 
     def _residuals(self, block: Block) -> tuple[Floats, Floats, Floats]:
         """The centred log odds, residuals and binomial variances under the present line."""
-        x = self._x[block.entries] - block.expand(self._centre)
-        fitted = 1 / (1 + np.exp(-block.expand(self._line[0]) - block.expand(self._line[1]) * x))
-        return x, self.sample.truth[block.entries] - fitted, fitted * (1 - fitted)
+        x, (intercept, slope) = self._x[block.entries], block.expand(-self._line)
+        fitted = x * slope
+        fitted += intercept
+        np.exp(fitted, out=fitted)
+        fitted += 1
+        np.reciprocal(fitted, out=fitted)
+        variance = 1 - fitted
+        variance *= fitted
+        return x, np.subtract(self.sample.truth[block.entries], fitted, out=fitted), variance
 
     def _score_and_information(self, block: Block) -> list[Array]:
         x, residual, variance = self._residuals(block)

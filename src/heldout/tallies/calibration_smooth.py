@@ -46,11 +46,11 @@ class SmoothLedger(Ledger):
     def _index(self, block: Block) -> Ints:
         """Each entry's place among the cells of all the pools."""
         starts = np.arange(len(self.sample.pools)) * _CELLS
-        return self._cell[block.entries] + block.expand(starts)
+        return np.asarray(self._cell[block.entries] + block.expand(starts))
 
     def _slots(self) -> Ints:
         """Each cell's place among those that hold weight. An entry of none may land in any."""
-        return (self._held.cumsum(dtype=np.int32) - 1).clip(0)
+        return np.maximum(self._held.cumsum(dtype=np.int32) - 1, 0)
 
     def _residual(self, block: Block) -> Floats:
         sample = self.sample
@@ -94,7 +94,7 @@ class SmoothLedger(Ledger):
     def _fits(self) -> tuple[Floats, Floats, Floats]:
         """Each pool's mean gap, what noise alone would make it, and its cells' pulls."""
         gaps, noises = np.full((2, len(self.sample.pools)), np.nan)
-        pulls = np.zeros((2, max(np.count_nonzero(self._held), 1)))
+        pulls = np.zeros((2, max(int(self._held.sum()), 1)))
         for pools, slots, curves in self.curves():
             gaps[pools], own = curves.mean(np.abs(curves.gap)), curves.mass > 0
             pulls[:, slots[own]] = curves.pull()[:, own]

@@ -88,10 +88,11 @@ class Confusion:
 
     def _nudged(self) -> Iterator["Confusion"]:
         """The tables once for each of their margins' elements, with that one nudged."""
-        flat = self.margins.reshape(len(self.margins), 1, -1)
-        elements, chunk = flat.shape[-1], max(1, _GRADIENT_ELEMENTS // flat.size)
+        tables = len(self.margins)
+        flat = self.margins.reshape(tables, -1).T  # the batch lies innermost, where NumPy is quick
+        elements, chunk = len(flat), max(1, _GRADIENT_ELEMENTS // flat.size)
         for start in range(0, elements, chunk):
             moved = np.arange(start, min(start + chunk, elements))
-            nudged = flat.astype(complex).repeat(len(moved), axis=1)
-            nudged.imag[:, moved - start, moved] = _STEP * self.total[:, None]
-            yield Confusion(nudged.reshape(len(flat), len(moved), 4, -1))
+            nudged = flat.astype(complex)[:, None].repeat(len(moved), axis=1)
+            nudged.imag[moved, moved - start] = _STEP * self.total
+            yield Confusion(nudged.reshape(4, -1, len(moved), tables).transpose(3, 2, 0, 1))

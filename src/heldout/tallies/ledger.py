@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any, ClassVar
 
 import numpy as np
@@ -21,7 +22,7 @@ class Influence:
     pools: Pools
     copies: Array | None = None
 
-    @property
+    @cached_property
     def counts(self) -> Floats:
         """The observations of each pool."""
         copies = self.copies

@@ -31,7 +31,7 @@ _FEWEST_POINTS = 60
 def with_charts(results: Results, predictions: Predictions) -> Results:
     decisions = Decisions(predictions, results.settings)
     forecasts = decisions.forecasts(predictions.test)
-    shown = dict.fromkeys(estimate.model for estimate in results.estimates)
+    shown = dict.fromkeys(estimate.model for estimate in results.overall_estimates)
     panel = Panel(Layout.of(predictions, predictions.test), {m: forecasts[m] for m in shown})
     outcome, scored = outcome_of(results), panel.models(AUC)
     curves = list(_scatters(panel, results.settings.seed)) if "predicted" in outcome.curves else []

@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field, replace
-from itertools import groupby
+from itertools import groupby, product
 from math import nan
 
 import numpy as np
@@ -42,12 +42,13 @@ class Assessment:
     blend: Blend | None = None
     ranking: Metric | None = None  # the metric for which to correct the winner's estimate
     only_of: Collection[str] | None = None  # the models whose pairs are listed, if not all
-    estimates: list[Estimate] = field(default_factory=list)
+    estimates: list[Estimate] = field(default_factory=list)  # by model, and then by metric
     differences: list[Difference] = field(default_factory=list)
     across: list[Heterogeneity] = field(default_factory=list)  # the segments
     expected: Estimate | None = None
     resamples: int | None = None  # that were drawn
     widened: set[str] = field(default_factory=set)  # the metrics with an interval that leans
+    _estimates: dict[tuple[str, str], list[Estimate]] = field(default_factory=dict)
     # Pairs are reported with the better model first, and it is cheaper to make them so.
     _order: dict[str, float] = field(default_factory=dict)
 
@@ -64,7 +65,8 @@ class Assessment:
             self._add_family(family)
         self.panel.release()
         place = {metric.name: position for position, metric in enumerate(metrics)}
-        self.estimates.sort(key=lambda estimate: place[estimate.metric])
+        for key in product(self.panel.forecasts, place):
+            self.estimates += self._estimates.pop(key, ())
         self.differences.sort(key=lambda difference: place[difference.metric])
         if self.settings.interval == "none":
             self._drop_intervals()
@@ -95,9 +97,10 @@ class Assessment:
             for model, measurer in tracked(measurers.items()):
                 for measure in map(self._blended, measurer.measure(model, single, averages)):
                     if measure.metric.name in wanted:
-                        self.estimates += notes.estimates(measure, panel, self.classes)
+                        own = self._estimates.setdefault((model, measure.metric.name), [])
+                        own += notes.estimates(measure, panel, self.classes)
                         self.across += heterogeneity(measure, panel.layout, self.settings.level)
-                        if np.nan_to_num(measure.bias).any():
+                        if (np.abs(measure.bias) > 0).any():
                             self.widened.add(measure.metric.name)
                     if measure.code is None and single.direction and measure.metric.in_pairs:
                         overall.setdefault(measure.metric.name, []).append(measure)

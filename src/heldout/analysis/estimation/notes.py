@@ -1,6 +1,5 @@
 """Turns measures into estimates, each with what must be said beside it."""
 
-from collections.abc import Iterator
 from functools import lru_cache
 from itertools import repeat
 
@@ -11,13 +10,14 @@ from heldout.analysis.estimation.layout import Layout
 from heldout.analysis.estimation.measures import Measure
 from heldout.analysis.estimation.panel import Panel
 from heldout.common.vectors import Array
+from heldout.records.bulk import in_bulk
 from heldout.records.results import Estimate
 
 CLIPPED = "Clipped at 2^-52"
 _FALLS_SHORT = "Undefined: the follow-up of these rows ends before the horizon."
 
 
-def estimates(measure: Measure, panel: Panel, classes: tuple[str, ...]) -> Iterator[Estimate]:
+def estimates(measure: Measure, panel: Panel, classes: tuple[str, ...]) -> list[Estimate]:
     """Made by column, for segments times models times metrics can come to a million."""
     metric, layout, value = measure.metric, panel.layout, measure.value
     bounds, suffix = measure.bounds(), allowing_for(layout)
@@ -30,21 +30,23 @@ def estimates(measure: Measure, panel: Panel, classes: tuple[str, ...]) -> Itera
         reason = _undefined(measure, panel)
         for segment in undefined:
             notes[segment] = _FALLS_SHORT if layout.falls_short[segment] else reason
-    methods = np.where(bounded, np.asarray(bounds.method, object), None).tolist()
+    methods = np.broadcast_to(np.asarray(bounds.method, object), len(value)).copy()
+    methods[~bounded] = None
     in_full = {method: method and method + suffix for method in set(methods)}
-    return map(
+    return in_bulk(
         Estimate,
-        repeat(measure.model),
-        repeat(metric.name),
-        value.tolist(),
-        bounds.low.tolist(),
-        bounds.high.tolist(),
-        map(in_full.get, methods),
-        notes,
-        repeat(None if measure.code is None else classes[measure.code]),
-        layout.segment_names,
-        (doubted != "").tolist(),
-        known.tolist(),
+        len(value),
+        model=repeat(measure.model),
+        metric=repeat(metric.name),
+        value=value.tolist(),
+        low=bounds.low.tolist(),
+        high=bounds.high.tolist(),
+        method=map(in_full.get, methods.tolist()),
+        note=notes,
+        class_=repeat(None if measure.code is None else classes[measure.code]),
+        segment=layout.segment_names,
+        approximate=(doubted != "").tolist(),
+        known=known.tolist(),
     )
 
 

@@ -21,6 +21,7 @@ from heldout.tallies.published_influence import published_influence
 
 # A group this large, such as a hospital, is a population in which to rank rows. A patient is not.
 _ROWS_OF_A_SITE = 20
+_TURNED_ROWS = 256  # at a time, so that they stay in cache
 
 
 class Panel:
@@ -34,6 +35,7 @@ class Panel:
             else {m: _sorted(s, layout) for m, s in forecasts.items()}
         )
         self._ledgers: dict[tuple[object, ...], Ledger] = {}
+        self._turned: Sequence[Floats] = [np.empty(0)]  # the last matrix, as given and by column
         # Small answers that every class, average and note asks for again.
         self._by_pool: dict[tuple[object, ...], Floats] = {}
         self._values: dict[tuple[object, ...], Floats] = {}
@@ -68,11 +70,23 @@ class Panel:
         pooling = pooling or metric.pooling
         key = (metric.ledger, model, code, len(self.layout.pools(pooling)))
         if key not in self._ledgers:
-            sample = self.layout.sample(self.forecasts[model][metric.needs], pooling)
+            forecasts = self.forecasts[model][metric.needs]
+            if forecasts.ndim == 2 and (code is not None or metric.needs == "scores"):
+                forecasts = self._by_column(forecasts)
+            sample = self.layout.sample(forecasts, pooling)
             self._ledgers[key] = metric.ledger(
                 sample if code is None else sample.against_rest(code)
             )
         return self._ledgers[key]
+
+    def _by_column(self, forecasts: Floats) -> Floats:
+        """The same matrix, stored so that each class's column is read in one sweep."""
+        if self._turned[0] is not forecasts and not forecasts.flags.f_contiguous:
+            turned = np.empty_like(forecasts, order="F")
+            for start in range(0, len(turned), _TURNED_ROWS):
+                turned[start : start + _TURNED_ROWS] = forecasts[start : start + _TURNED_ROWS]
+            self._turned = forecasts, turned
+        return self._turned[1] if self._turned[0] is forecasts else forecasts
 
     def release(self, keep: type[Ledger] | None = None) -> None:
         """Free the ledgers, which can be as large as the data."""

@@ -1,5 +1,7 @@
 """The results as plain data, ready for strict JSON."""
 
+import dataclasses
+import functools
 from collections.abc import Mapping
 from math import isfinite, isinf
 from typing import Any
@@ -44,8 +46,15 @@ def _plain(value: Any) -> Any:
     return _fields(value)
 
 
+@functools.cache
+def _keys(record: Any) -> list[tuple[str, str]]:
+    """Each field's key, and its name in Python."""
+    return [(field.name.removesuffix("_"), field.name) for field in dataclasses.fields(record)]
+
+
 def _fields(record: object) -> dict[str, Any]:
-    fields = {name.removesuffix("_"): _plain(value) for name, value in vars(record).items()}
+    kind: Any = type(record)
+    fields = {key: _plain(getattr(record, name)) for key, name in _keys(kind)}
     if isinstance(record, MetricInfo):
         return {name: fields[name] for name in _OF_A_METRIC}
     if isinstance(record, ConfusionTable):
