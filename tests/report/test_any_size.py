@@ -1,20 +1,23 @@
 """Tables and figures with many classes, long names, rare events and large amounts."""
 
+import re
 from itertools import pairwise
 
 import numpy as np
+import polars as pl
 import pytest
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
-from reference import HEART
+from reference import HEART, ROOT
 from sklearn.metrics import confusion_matrix
 
 import heldout
 from heldout.analysis import with_charts
 from heldout.learners.describe.typesetting import aligned
-from heldout.report.formats import html, inline
+from heldout.report.formats import html, inline, slider
 from heldout.report.grids import confusions
 from heldout.report.prose import wording
+from heldout.report.text import folded
 
 
 def overprint(ax):
@@ -100,6 +103,71 @@ def test_tiles_say_that_they_are_of_the_test_rows():
 def test_a_wide_table_of_coefficients_comes_in_aligned_blocks():
     rows = [[name, *(f"{name}-{n:08}" for n in range(19))] for name in ("age", "sex")]
     lines = aligned(rows)
-    assert max(map(len, lines)) <= 104
+    assert max(map(len, lines)) <= 80
     for name, *cells in rows:
         assert [c for line in lines if line.startswith(name) for c in line.split()[1:]] == cells
+
+
+def test_long_class_names_fold_above_their_coefficients():
+    names = [f"Department of rather long affairs {n}" for n in range(4)]
+    lines = aligned([["", *names], ["age", *"1234"]], headed=True)
+    assert [line.split() for line in lines[-2:]] == [
+        [word for n in "0123" for word in ("affairs", n)],
+        ["age", *"1234"],
+    ]
+
+
+def test_hazard_ratios_fit_a_terminal():
+    table = pl.read_csv(ROOT / "examples/relapse.csv").select(
+        "months", "relapse", first_stage="tumour of stage " + pl.col("stage")
+    )
+    options = {"follow_up": "months", "horizon": 24, "folds": 2, "repeats": 1, "jobs": 1}
+    text = heldout.compare(table, "relapse", "cox", **options).results.models[0].text
+    assert max(map(len, text.splitlines())) <= 80
+    assert text.count("= tumour of stage III") == 1
+    assert "Reference levels: first_stage = tumour of stage I." in text
+
+
+@pytest.mark.parametrize(
+    ("name", "lines"),
+    [
+        ("mean_absolute_scaled_error", ["mean_absolute_", "scaled_error"]),
+        ("HistGradientBoostingRegressor", ["HistGradient", "Boosting", "Regressor"]),
+        ("a mean_gap of 0.25", ["a mean_gap of", "0.25"]),
+    ],
+)
+def test_a_long_name_breaks_between_its_words(name, lines):
+    assert folded(name, 16) == lines
+
+
+def test_a_nearly_perfect_rate_does_not_read_as_perfect():
+    truth = np.arange(5000) < 10
+    run = heldout.score(truth=truth, scores=truth * (np.arange(5000) > 0) * 0.9, metrics="auc")
+    results = with_charts(run.results, run.predictions)
+    (track,) = slider.slider(results, run.models, lambda x, y: (x, y)).models
+    assert track["text"]["npv"][track["start"]] == f"{4990 / 4991:.4f}"
+
+
+def test_a_screen_has_the_worst_of_many_classes(many_classes):
+    run, _, _ = many_classes(45)
+    table = run.summary().split("Each class against the rest, worst first")[1]
+    shown = re.findall(r"affairs (\d\d)", table)
+    assert (shown[0], len(shown)) == ("44", 20)
+
+
+def test_a_report_of_many_models_names_them_all_and_draws_the_leaders(two_models):
+    risk, rng = two_models["scores"]["strong"], np.random.default_rng(0)
+    scores = {f"m{n:02}": risk + rng.normal(0, n / 30, len(risk)) for n in range(60)}
+    run = heldout.score(truth=two_models["truth"], scores=scores, metrics="auc")
+    page = html.page(with_charts(run.results, run.predictions))
+    assert all(f"<bdi>{name}</bdi>" in page for name in scores)
+    assert "ROC curve (first 10 of 60 models)" in page
+    assert page.count("<option>") == 10
+    assert page.split("pair by pair")[1].split("</table>")[0].count("<tr>") == 60
+    beaten = len(run.results.verdict.beats)
+    assert f"and {beaten - 5} more." in " ".join(run.summary().split())
+
+
+def test_no_heading_stands_over_nothing():
+    run = heldout.compare(HEART, "disease", "sklearn.svm:SVC", folds=2, repeats=1, jobs=1)
+    assert "Probabilities" not in run.summary()

@@ -42,11 +42,13 @@ def test_the_failure_comes_before_the_praise(gated, tmp_path, form):
     assert opening.count("accuracy") == opening.count("error_rate") == 1
 
 
-def test_the_record_and_the_papers_table_tell_of_the_gate(gated, binary, tmp_path):
+def test_the_record_and_the_tables_tell_of_the_gate(gated, binary, tmp_path):
     record = gated.to_dict()
     assert (record["gate"], binary.to_dict()["gate"]) == ("refuted", None)
     assert record["verdict"]["text"].startswith(FAILED)
-    assert FAILED in text_of(gated, "tex", tmp_path)
+    paper = text_of(gated, "tex", tmp_path)
+    assert paper.index(FAILED) < paper.index("where site is s24") < paper.index("toprule")
+    assert all(FAILED in row for row in text_of(gated, "csv", tmp_path).splitlines()[1:])
 
 
 @pytest.mark.parametrize(("kind", "first"), [("rule", "site=s24"), ("segments", "s24")])
@@ -58,7 +60,11 @@ def test_charts_start_with_the_worst_segment_and_leave_out_the_small(gated, kind
 
 
 def test_small_segments_are_folded_and_not_lost(gated, tmp_path):
-    assert re.findall(r"^ (s2[3-9]) ", gated.summary(), re.MULTILINE) == ["s24", "s23"]
+    comment = text_of(gated, "md", tmp_path)
+    assert re.findall(r"^\| (s2[3-9]) ", comment, re.MULTILINE) == ["s24", "s23"]
+    on_screen = re.findall(r"^ (s\d\d) ", gated.summary(), re.MULTILINE)
+    assert (on_screen[0], len(on_screen)) == ("s24", 20)
+    assert "The first 20 of 25 rows" in gated.summary()
     assert "s27" in text_of(gated, "html", tmp_path).split("<summary>5 segments too small")[1]
 
 

@@ -142,6 +142,21 @@ def test_printing_unfolds_every_section(opened, compared):
         assert folded.count() == before
 
 
+def test_a_deep_tree_wraps_beneath_its_branch_in_print(opened, compared):
+    starts = """line => {
+        const letters = new Range(), text = line.firstChild, depth = text.data.search(/[^| ]/);
+        letters.setStart(text, depth);
+        letters.setEnd(text, text.length - 1);
+        return [...letters.getClientRects()].map(box => box.left);
+    }"""
+    with opened(compared, width=350) as page:
+        page.emulate_media(media="print")
+        first, *wrapped = page.locator("#models pre span", has_text="|   |   ").last.evaluate(
+            starts
+        )
+        assert min(wrapped) >= first
+
+
 def test_the_slider_keeps_its_place_when_the_model_changes(opened, binary):
     with opened(binary) as page:
         page.fill("#threshold", "40")
@@ -173,13 +188,17 @@ def test_nothing_is_lost_or_tiny_in_print(opened, many_classes):
 
 def test_a_phone_says_where_numbers_run_off_the_screen(opened, compared):
     with opened(compared, width=360) as page:
-        page.locator("#models .cue").first.wait_for(state="visible", timeout=5000)
+        sideways = page.locator("#models .cue", has_text="→")
+        sideways.first.wait_for(state="visible", timeout=5000)
         page.set_viewport_size({"width": 1200, "height": 900})
-        page.locator("#models .cue").first.wait_for(state="hidden", timeout=5000)
+        sideways.first.wait_for(state="hidden", timeout=5000)
 
 
-def test_the_dark_theme_has_light_labels_on_its_charts(opened, binary):
-    with opened(binary, color_scheme="dark") as page:
+@pytest.mark.parametrize("forced", [False, True])
+def test_the_dark_theme_has_light_labels_on_its_charts(opened, binary, forced):
+    with opened(binary, color_scheme="light" if forced else "dark") as page:
+        session = page.context.new_cdp_session(page)
+        session.send("Emulation.setAutoDarkModeOverride", {"enabled": forced})
         paper = page.evaluate("getComputedStyle(document.body).backgroundColor")
         inks = page.eval_on_selector_all(
             "svg text", "all => all.map(t => getComputedStyle(t).fill)"

@@ -115,6 +115,21 @@ def _threshold_is_idle(results: Results) -> bool:
     return bool(called[rarer] < least * actual[rarer])
 
 
+def treating_all(panel: Panel, metrics: Sequence[Metric], outcome: Outcome) -> Iterator[Finding]:
+    """A net benefit means little without those of the two policies that need no model."""
+    for metric in metrics if "decision" in outcome.curves else ():
+        if metric.rule == "net_benefit":
+            certain = np.ones(len(panel.layout.truth))
+            everyone = Panel(panel.layout, {"all": {"probabilities": certain}})
+            value = everyone.value("all", metric)[0]
+            yield Finding(
+                "treat_all",
+                f"With no model, the {metric.label} is {value:.3g} from treating all, and 0 from "
+                "treating none. A model is worth using only above both.",
+                "note",
+            )
+
+
 def _may_be_complements(results: Results, model: str) -> bool:
     """A weak model's survival probabilities rank backwards, though too faintly to be sure of."""
     is_turned = any(card.complemented for card in results.models if card.model == model)

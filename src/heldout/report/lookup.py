@@ -1,6 +1,7 @@
 """Questions that every kind of report asks of the results."""
 
-from math import isnan
+from collections.abc import Iterable, Mapping
+from math import inf, isnan
 
 from heldout.outcomes import outcome_of
 from heldout.records.predictions import BASELINE
@@ -9,6 +10,7 @@ from heldout.records.results import Cut, Difference, Estimate, Rank, Results
 _PER_CLASS_SHORT_SET = ("sensitivity", "precision", "f1", "specificity", "auc")
 _OF_RISKS = ("auc", "oe_ratio", "calibration_slope", "brier_scaled", "average_precision")
 
+MOST_LEADERS = 10  # as many as have a colour of their own
 
 # From so many models on, a report gives ranges of ranks. Fitted models' table has less room.
 _LEADERBOARD, _FITTED_LEADERBOARD = 5, 8
@@ -34,6 +36,11 @@ def contenders(results: Results) -> list[str]:
     """The scored models without the baseline, unless it is the only one."""
     models = scored_models(results)
     return [model for model in models if model != BASELINE] or models
+
+
+def leaders(results: Results) -> list[str]:
+    """The contenders that get a curve, a matrix or a column of their own."""
+    return contenders(results)[:MOST_LEADERS]
 
 
 def leaderboard(results: Results) -> tuple[Rank, ...]:
@@ -73,6 +80,23 @@ def per_class_metrics(results: Results, *, short: bool) -> list[str]:
     present = {estimate.metric for estimate in results.estimates if estimate.class_ is not None}
     shown = _PER_CLASS_SHORT_SET if short and not results.settings.metrics else results.metrics
     return [metric for metric in shown if metric in present]
+
+
+def worst_first(
+    results: Results, names: Iterable[str], estimates: Mapping[str | None, Estimate]
+) -> list[str]:
+    """Segments or classes in the order of their estimates. Those without a value come last."""
+    merit = {
+        name: -e.value if results.metrics[e.metric].direction == "lower" else e.value
+        for name, e in estimates.items()
+        if not isnan(e.value)
+    }
+    return sorted(names, key=lambda name: merit.get(name, inf))
+
+
+def order_of(results: Results, metric: str) -> str:
+    """What to call that order. Where an ideal lies between, neither end is the worst."""
+    return "worst first" if results.metrics[metric].direction else "lowest first"
 
 
 def overall_differences(results: Results, metric: str) -> list[Difference]:

@@ -1,8 +1,7 @@
 """Which of many segments a reader sees first, and which are folded away."""
 
-from math import inf, isnan
-
 from heldout.records.results import Results
+from heldout.report import lookup
 
 FEWEST_ROWS = 30
 FEWEST_EVENTS = 5
@@ -29,21 +28,17 @@ def shown(results: Results, metric: str) -> list[str]:
     names = [name for name in results.segments if name not in small]
     if not is_sorted(results):
         return names
-    sign = -1 if results.metrics[metric].direction == "lower" else 1
-    merit = {
-        e.segment: sign * e.value
+    own = {
+        e.segment: e
         for e in results.estimates
-        if e.metric == metric and (e.model,) == results.verdict.ranking[:1]
-        if e.class_ is None and not isnan(e.value)
+        if e.metric == metric and e.class_ is None and (e.model,) == results.verdict.ranking[:1]
     }
-    return sorted(names, key=lambda name: merit.get(name, inf))
+    return lookup.worst_first(results, names, own)
 
 
 def caption(results: Results, metric: str) -> str:
-    """What a title adds to say the order. Where an ideal lies between, neither end is the worst."""
-    if not is_sorted(results):
-        return ""
-    return ", worst first" if results.metrics[metric].direction else ", lowest first"
+    """What a title adds to say the order."""
+    return f", {lookup.order_of(results, metric)}" * is_sorted(results)
 
 
 def is_sorted(results: Results) -> bool:

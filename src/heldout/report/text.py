@@ -9,6 +9,8 @@ from rich.cells import cell_len, chop_cells
 _UNSAFE = re.compile(
     r"[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]"
 )
+_WORD_ENDS = re.compile(r"(?<= )|(?<=[:/])(?! )|(?<=\w\()|(?<==)(?=[^\W\d])")
+_JOINTS = re.compile(r"(?<=\w[_.,-])(?=[^\W\d])|(?<=[a-z])(?=[A-Z])")
 
 
 def printable(text: str) -> str:
@@ -24,12 +26,18 @@ def printable_lines(text: str) -> str:
 def folded(name: str, width: int) -> list[str]:
     """`name` in lines of at most `width` columns, broken at spaces or punctuation if it can be."""
     lines = [""]
-    for word in re.split(r"(?<= )|(?<=[:/])(?! )|(?<=\w\()|(?<==)(?=[^\W\d])", name):
-        if cell_len(lines[-1] + word.rstrip()) <= width:
-            lines[-1] += word
-        else:
-            lines += chop_cells(word, width)
+    for word in _WORD_ENDS.split(name):
+        for piece in [word] if cell_len(word.rstrip()) <= width else syllables(word):
+            if cell_len(lines[-1] + piece.rstrip()) <= width:
+                lines[-1] += piece
+            else:
+                lines += chop_cells(piece, width)
     return [line.rstrip() for line in lines if line.strip()] or [""]
+
+
+def syllables(name: str) -> list[str]:
+    """The pieces between which a name can break: `max_|depth`, `Random|Forest`."""
+    return [piece for word in _WORD_ENDS.split(name) for piece in _JOINTS.split(word) if piece]
 
 
 def listed(items: Iterable[str]) -> str:

@@ -1,5 +1,6 @@
 """A linear model as coefficients or odds ratios, in the user's units."""
 
+import textwrap
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
@@ -8,12 +9,11 @@ import numpy as np
 
 from heldout.common.vectors import Floats
 from heldout.learners.catalogue import is_unpenalised
-from heldout.learners.describe.typesetting import MOST_LINES, aligned, number
+from heldout.learners.describe.typesetting import MOST_LINES, WIDEST, aligned, number
 from heldout.learners.inputs import Term
 from heldout.records.predictions import Target
 
 LEVEL = 0.95
-_WIDEST = 80  # a wider table names the reference levels beneath it
 _RISK = ["Risk = 1 / (1 + exp(-s)), where s = intercept + each coefficient × its value."]
 
 
@@ -76,19 +76,27 @@ def linear_text(
         ranged = zip(values[0], margins.halves, strict=True)
         heads.insert(1, f"{LEVEL:.0%} CI")
         cells.insert(1, [_interval(value, half, odds) for value, half in ranged])
+    table = _table(terms, heads, cells, _order(prepared))
+    remarks = [*_RISK[: odds and len(values) == 1], *_imputed(terms), *_of_intervals(margins)]
+    return "\n".join([f"{title}{_shrinkage(model)}:", *table, *remarks])
+
+
+def _table(
+    terms: Sequence[Term], heads: Sequence[str], cells: Sequence[Sequence[str]], order: list[int]
+) -> list[str]:
+    """Where the rows would be too wide with them, the reference levels stand beneath."""
 
     def laid_out(shown: Sequence[Term]) -> list[str]:
         names = ["(intercept)", *map(_named, shown)]
-        rows = [[names[at], *(row[at] for row in cells)] for at in _order(prepared)]
-        return aligned([["", *heads], *rows])
+        rows = [[names[at], *(row[at] for row in cells)] for at in order]
+        return aligned([["", *heads], *rows], headed=True)
 
     table = laid_out(terms)
     references = dict.fromkeys(f"{t.column} = {t.against}" for t in terms if t.against is not None)
-    if references and max(map(len, table)) > _WIDEST:
+    if references and ("" in table or max(map(len, table)) > WIDEST):
         table = laid_out([replace(term, against=None) for term in terms])
-        table.append(f"Reference levels: {'; '.join(references)}.")
-    remarks = [*_RISK[: odds and len(values) == 1], *_imputed(terms), *_of_intervals(margins)]
-    return "\n".join([f"{title}{_shrinkage(model)}:", *table, *remarks])
+        table += textwrap.wrap(f"Reference levels: {'; '.join(references)}.", WIDEST)
+    return table
 
 
 def _digits(terms: Sequence[Term]) -> list[int]:
@@ -138,10 +146,9 @@ def hazards_text(
         ranged = zip(values, margins.halves, strict=True)
         heads.insert(1, f"{LEVEL:.0%} CI")
         cells.insert(1, [_interval(value, half, odds=True) for value, half in ranged])
-    rows = [[_named(terms[at - 1]), *(row[at] for row in cells)] for at in _order(prepared)[1:]]
     title = f"Hazard ratios of {target.name} = {target.positive_class}:"
     remarks = [*_imputed(terms), *_of_intervals(margins)]
-    return "\n".join([title, *aligned([["", *heads], *rows]), *remarks])
+    return "\n".join([title, *_table(terms, heads, cells, _order(prepared)[1:]), *remarks])
 
 
 def _order(prepared: Any) -> list[int]:

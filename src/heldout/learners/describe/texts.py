@@ -124,4 +124,4 @@ def _naive_bayes_text(model: Any, terms: list[Term], classes: Sequence[str]) -> 
         for level, by_class in zip(term.levels, shares, strict=True):
             rows.append([f"{term.column} = {level}", *(f"{share:.0%}" for share in by_class)])
     title = "In each class, the mean ± standard deviation of a number, or the share of a level:"
-    return "\n".join([title, *aligned(rows)])
+    return "\n".join([title, *aligned(rows, headed=True)])

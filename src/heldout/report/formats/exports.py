@@ -10,7 +10,9 @@ from math import isnan
 
 from heldout.records.drift import SplitFigure
 from heldout.records.results import Results
+from heldout.report import gate
 from heldout.report.formats import latex, markdown, plain_data
+from heldout.report.prose import gating
 from heldout.report.text import printable
 
 # What a spreadsheet would run as a formula. A label such as -1 is only a number.
@@ -36,20 +38,22 @@ def _csv(results: Results) -> str:
     writer = csv.writer(file, lineterminator="\n", quoting=csv.QUOTE_NONNUMERIC)
     differences = results.differences if results.settings.metrics else ()
     file.write(",".join(_COLUMNS + _OF_DIFFERENCES * bool(differences)) + "\n")
-    # A row may be copied out alone, so each says that it is in doubt.
-    doubt = "".join(f"In doubt: {first.message} " for first in results.doubts[:1])
+    # A row may be copied out alone, so each says that it is in doubt, or that the gate is unmet.
+    caution = "".join(f"In doubt: {first.message} " for first in results.doubts[:1])
+    if gate.status(results) not in (None, "holds"):
+        caution += f"{gating.headline(results)} "
 
     def write(*cells: str | float | None) -> None:
         writer.writerow(map(_cell, cells))
 
     blanks = [None] * len(_OF_DIFFERENCES) * bool(differences)
     for e in results.estimates:
-        note = f"{doubt}{e.note or ''}".rstrip()
+        note = f"{caution}{e.note or ''}".rstrip()
         write(
             e.model, e.metric, e.class_, e.segment, e.value, e.low, e.high, e.method, note, *blanks
         )
     for d in differences:
-        note = f"{doubt}{d.note or ''}".rstrip()
+        note = f"{caution}{d.note or ''}".rstrip()
         about = (f"{d.model} - {d.versus}", d.metric, None, d.segment)
         write(*about, d.value, d.low, d.high, d.test, note, d.versus, d.p, d.p_adjusted, d.verdict)
     return file.getvalue()

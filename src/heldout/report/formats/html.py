@@ -25,7 +25,7 @@ from heldout.report.plots import palette
 from heldout.report.prose import conclusion, gating, methods, wording
 from heldout.report.repeats import lesser_findings
 from heldout.report.sections import sections
-from heldout.report.text import capitalised, printable, printable_lines
+from heldout.report.text import capitalised, printable, printable_lines, syllables
 
 # These keep the page small and quick whatever the size of the job.
 _MOST_CLASSES_IN_A_MATRIX = 50
@@ -34,13 +34,14 @@ _MOST_CLASS_ROWS = 400
 _MOST_SCATTERED_MODELS = 6
 _MOST_DRAWN_RULES = 6
 _MOST_MODEL_TEXT = 30_000
+_LONG_NAME = 24
 
 
 def page(results: Results) -> str:
     """One HTML document that opens offline. `results` should have its curves."""
     from heldout.report.formats.inline import picture  # the notebook view has no use for Matplotlib
 
-    models, outcome = lookup.contenders(results), outcome_of(results)
+    models, outcome = lookup.leaders(results), outcome_of(results)
     draw = partial(picture, results)
     roc = draw("roc", models)
     classes = _classes(results, models)
@@ -49,6 +50,7 @@ def page(results: Results) -> str:
         "page.html",
         results,
         models=models,
+        contenders=len(lookup.contenders(results)),
         class_by_class=outcome.class_by_class,
         draw=draw,
         roc=roc,
@@ -65,8 +67,10 @@ def page(results: Results) -> str:
         small_segments=outline.small_segments(results),
         rule_tables=[judgements.table(results, rule) for rule in rules],
         rule_figures=[
-            picture(replace(results, requirements=rule.judged), "rule", models, number=number)
+            replace(drawn, title=rule.text)
             for number, rule in enumerate(rules[:_MOST_DRAWN_RULES])
+            for own in [replace(results, requirements=rule.judged)]
+            if (drawn := picture(own, "rule", models, number=number))
         ],
         statistics=one_model.statistics(
             results, lookup.scored_models(results), lookup.overall_metrics(results)
@@ -79,7 +83,7 @@ def page(results: Results) -> str:
 
 def notebook_view(results: Results) -> str:
     """What the terminal shows, as a fragment of HTML with no script."""
-    ranking = outline.leading(results, 4)
+    ranking = outline.leading(results, 4, brief=True)
     details = outline.named_differences(results) + outline.details(results, brief=True)
     return _render("notebook.html", results, ranking=ranking, details=details)
 
@@ -117,12 +121,19 @@ def _environment() -> Environment:
         finalize=lambda value: printable(value) if type(value) is str else value,
     )
     environment.filters |= {
+        "breakable": _breakable,
         "capitalised": capitalised,
         "size": wording.shown_size,
         "themed": palette.themed,
     }
     environment.policies["json.dumps_kwargs"] = {"separators": (",", ":"), "allow_nan": False}
     return environment
+
+
+def _breakable(name: str) -> Markup:
+    """A browser would cut a long name anywhere, for want of a space."""
+    pieces = syllables(printable(name)) if len(name) > _LONG_NAME else [printable(name)]
+    return Markup("<wbr>").join(pieces)
 
 
 def _tiles(results: Results) -> Grid | None:
@@ -176,8 +187,11 @@ def _shades(matrix: confusions.Matrix, colour: str) -> list[list[str]]:
 
 
 def _model_text(text: str) -> Markup:
+    """Each line knows its depth in a tree, so that in print it wraps beneath its own start."""
     if len(text) > _MOST_MODEL_TEXT:
         kept = text[:_MOST_MODEL_TEXT].rpartition("\n")[0]
         left = digits.count(text.count("\n", len(kept)))
         text = f"{kept}\n… and {left} more lines, which --show-models prints."
-    return Markup.escape(printable_lines(text))
+    lines = printable_lines(text).split("\n")
+    line = Markup('<span style="--depth:{}">{}\n</span>')
+    return Markup().join(line.format(len(each) - len(each.lstrip("| ")), each) for each in lines)

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import replace
+from typing import TypeAlias
 
 from heldout.records.results import Results
 from heldout.report.grids import outline
@@ -34,6 +35,7 @@ _COMMANDS = str.maketrans(
         "→": r"$\rightarrow$",
     }
 )
+_Cells: TypeAlias = list[list[list[str]]]  # by row, column and line
 _NAME_WIDTH = 36
 _MOST_LINES = 40  # a float cannot break across pages
 _MOST_FIGURES_A_ROW = 8
@@ -46,9 +48,10 @@ def document(results: Results) -> str:
     lone = [f"model: {card.model}" for card in results.models if len(results.models) == 1]
     facts = "; ".join([*lone, *wording.header(results)])
     judged = (f"{capitalised(status)}: {text}" for status, text in gating.lines(results))
-    leading = filter(None, [*conclusion.doubts(results), gating.headline(results), *judged, facts])
-    grids[:1] = [replace(first, notes=[*leading, *first.notes]) for first in grids[:1]]
-    tables = (table for grid in grids for table in _tables(grid))
+    opening = list(filter(None, [*conclusion.doubts(results), gating.headline(results), *judged]))
+    grids[:1] = [replace(first, notes=[facts, *first.notes]) for first in grids[:1]]
+    parts = (part for grid in grids for part in _parts(grid))
+    tables = (_table(*part, [] if at else opening) for at, part in enumerate(parts))
     return "\n\n".join([r"% Needs \usepackage{booktabs,graphicx}", *tables]) + "\n"
 
 
@@ -67,7 +70,7 @@ def _lines(cell: Cell, *, stacked: bool) -> list[str]:
     return lines
 
 
-def _tables(grid: Grid) -> Iterator[str]:
+def _parts(grid: Grid) -> Iterator[tuple[Grid, str, _Cells]]:
     """`grid` in as many floats as it takes to fit pages."""
     stacked = any(sum(bool(cell.interval) for cell in row) > 2 for row in grid.rows)
     head, *rows = ([_lines(c, stacked=stacked) for c in row] for row in (grid.head, *grid.rows))
@@ -79,7 +82,7 @@ def _tables(grid: Grid) -> Iterator[str]:
                 row[: grid.names] + row[left : left + _MOST_FIGURES_A_ROW]
                 for row in (head, *rows[top : top + rows_a_page])
             ]
-            yield _table(grid, caption, part)
+            yield grid, caption, part
             caption = f"{capitalised(grid.title)}, continued"
 
 
@@ -89,7 +92,9 @@ def _stack(lines: list[str], side: str) -> str:
     return rf"\begin{{tabular}}[t]{{@{{}}{side}@{{}}}}" + r"\\".join(lines) + r"\end{tabular}"
 
 
-def _table(grid: Grid, caption: str, cells: list[list[list[str]]]) -> str:
+def _table(grid: Grid, caption: str, cells: _Cells, opening: list[str]) -> str:
+    """`opening` stands above the figures, inside the float so that they never part."""
+    said = [rf"\textbf{{{escaped(first)}}}" for first in opening[:1]] + [*map(escaped, opening[1:])]
     sides = "l" * grid.names + "r" * (len(cells[0]) - grid.names)
     head, *rows = (" & ".join(map(_stack, row, sides)) + r" \\" for row in cells)
     return "\n".join(
@@ -97,6 +102,7 @@ def _table(grid: Grid, caption: str, cells: list[list[list[str]]]) -> str:
             r"\begin{table}[htbp]",
             r"\centering\small",
             rf"\caption{{{escaped(caption)}.}}",
+            *(rf"{{\raggedright {line}\par}}\smallskip" for line in said),
             _SHRINK_TO_FIT,
             rf"\begin{{tabular}}{{{sides}}}",
             *(r"\toprule", head, r"\midrule", *rows, r"\bottomrule"),

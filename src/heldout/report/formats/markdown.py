@@ -70,10 +70,9 @@ def _cell(cell: Cell) -> str:
 
 
 def _table(grid: Grid) -> str:
+    grid = grid.cut(_MOST_ROWS)
     rule = [":--"] * grid.names + ["--:"] * (len(grid.head) - grid.names)
-    rows = [map(_cell, grid.head), rule, *(map(_cell, row) for row in grid.rows[:_MOST_ROWS])]
+    rows = [map(_cell, grid.head), rule, *(map(_cell, row) for row in grid.rows)]
     table = "\n".join(f"| {' | '.join(row)} |" for row in rows)
-    notes = list(map(escaped, grid.notes))
-    if len(grid.rows) > _MOST_ROWS:
-        notes.append(f"The first {_MOST_ROWS} of {len(grid.rows):,} rows.")
+    notes = map(escaped, grid.notes)
     return "\n\n".join([f"#### {escaped(capitalised(grid.title))}", table, *notes])

@@ -11,6 +11,7 @@ from heldout.report.grids.grid import Cell
 from heldout.report.plots import palette
 from heldout.report.text import printable
 
+_MOST_DECIMALS = 7
 _COUNTS = ("tp", "fn", "fp", "tn")
 _RATES = {
     "sensitivity": Cell("sensitivity", explanation="The share of positives that are found."),
@@ -59,10 +60,18 @@ def slider(
     return Slider(_RATES, tracks) if tracks else None
 
 
+def _rate(value: float) -> str:
+    """With the digits that it takes not to read as none or all, as at a low prevalence."""
+    places = 3
+    while 0 < value < 1 and round(value, places) in (0, 1) and places < _MOST_DECIMALS:
+        places += 1
+    return digits.number(value, places)
+
+
 def _texts(points: OperatingPoints, lower: bool) -> dict[str, list[str]]:
     return {
         "side": ["at most" if lower else "at least"] * len(points.threshold),
         "threshold": list(map(digits.threshold, points.threshold)),
         **{name: list(map(digits.count, getattr(points, name))) for name in _COUNTS},
-        **{name: [digits.number(value, 3) for value in points.metrics[name]] for name in _RATES},
+        **{name: list(map(_rate, points.metrics[name])) for name in _RATES},
     }

@@ -85,11 +85,11 @@ class _Screen:
     def leading(self) -> list[Grid]:
         """The ranked table, with as many of the usual metrics as fit in one block."""
         for metrics in range(4, 0, -1):
-            grids = outline.leading(self.results, metrics)
+            grids = outline.leading(self.results, metrics, brief=True)
             lines = (line for grid in grids for line in self.lines(grid))
             if all(lines):
                 return grids
-        return outline.leading(self.results, 2)
+        return outline.leading(self.results, 2, brief=True)
 
     def lines(self, grid: Grid) -> list[Text]:
         return list(terminal_columns.lay_out(grid, self.width))

@@ -7,11 +7,12 @@ from rich.cells import cell_len
 from rich.text import Text
 
 from heldout.report.grids.grid import Cell, Grid
-from heldout.report.text import folded, printable
+from heldout.report.text import folded, printable, syllables
 
 _GAP = 2
 _LEAST_NAME_WIDTH = 24
 _MOST_HEADING_WORD = 16
+_MOST_LINES_A_NAME = 3
 
 
 def lay_out(grid: Grid, width: int) -> Iterator[Text]:
@@ -22,7 +23,7 @@ def lay_out(grid: Grid, width: int) -> Iterator[Text]:
     names, figures = range(grid.names), range(grid.names, len(widths))
     for index in names:
         widths[index] = max(widths[index], min(head[index].cell_len, _LEAST_NAME_WIDTH))
-    _fold_names(widths, grid.names, width)
+    _fold_names(widths, [[head[index], *columns[index]] for index in names], width)
     room = width - 1 - sum(widths[index] for index in names) - _GAP * (grid.names - 1)
     for number, block in enumerate(_blocks(figures, widths, room)):
         spare = room - sum(widths[index] + _GAP for index in block)
@@ -63,16 +64,28 @@ def _aligned(cells: Sequence[Cell], are_figures: bool) -> list[Text]:
 
 def _width(heading: Text, cells: Sequence[Text]) -> int:
     word = max(map(cell_len, heading.plain.split()), default=1)
-    return max([min(word, _MOST_HEADING_WORD), *(cell.cell_len for cell in cells)])
+    least = max(min(word, _MOST_HEADING_WORD), _unbroken(heading.plain))
+    return max([least, *(cell.cell_len for cell in cells)])
 
 
-def _fold_names(widths: list[int], names: int, width: int) -> None:
-    """Narrows the names: a little if that keeps the table in one block, and always enough."""
-    figures = [size + _GAP for size in widths[names:]] or [0]
-    share = (width + 1 - sum(figures)) // names - _GAP
-    if share < _LEAST_NAME_WIDTH:
-        share = min(width // 2, width + 1 - max(figures)) // names - _GAP
-    widths[:names] = [min(size, max(share, 4)) for size in widths[:names]]
+def _unbroken(name: str) -> int:
+    """The width that breaks none of its syllables, within reason."""
+    longest = max((cell_len(piece.rstrip()) for piece in syllables(name)), default=1)
+    return min(longest, _LEAST_NAME_WIDTH)
+
+
+def _fold_names(widths: list[int], names: Sequence[Sequence[Text]], width: int) -> None:
+    """Narrows the names: as far as they bear to keep the table in one block, and always enough."""
+    count = len(names)
+    figures = [size + _GAP for size in widths[count:]] or [0]
+    room, share = width + 1 - sum(figures) - _GAP * count, max(widths[:count])
+    while share > 0 and sum(min(size, share) for size in widths[:count]) > room:
+        share -= 1
+    words = (cell_len(word) for column in names for name in column for word in name.plain.split())
+    bearable = max(-(-max(widths[:count]) // _MOST_LINES_A_NAME), *words, 1)
+    if share < min(bearable, _LEAST_NAME_WIDTH):
+        share = min(width // 2, width + 1 - max(figures)) // count - _GAP
+    widths[:count] = [min(size, max(share, 4)) for size in widths[:count]]
 
 
 def _blocks(figures: range, widths: Sequence[int], room: int) -> list[list[int]]:

@@ -138,7 +138,10 @@ def segments(
     }
     notes, places = Footnotes(), digits.decimals(found.values())
     by = wording.segment_name(results)
-    models, upsets = lookup.contenders(results), _upsets(results, metric)
+    models, upsets = lookup.contenders(results), dict.fromkeys(_upsets(results, metric))
+    across = len(models) > max(len(names), 3)
+    left_out = 0 if across else len(models[lookup.MOST_LEADERS :])
+    models = models[: len(models) - left_out]
     rows = [[Cell(by), *(Cell(m, model=m) for m in models)]]
     for name in names:
         cells = (
@@ -153,16 +156,16 @@ def segments(
     remarks = notes.lines()
     if any(map(digits.has_interval, found.values())):
         remarks.append(f"Each {wording.interval_name(results)} allows for the number of segments.")
+    if left_out:
+        remarks.append(f"The CSV and the JSON have {counted(left_out, 'more model')}.")
     if with_tests:
         remarks += centres.tests(results, metric)
-    for name, model in upsets[: _MOST_UPSETS * with_tests]:
+    for name, model in list(upsets)[: _MOST_UPSETS * with_tests]:
         there = capitalised(where(results.by_columns, name))
         remarks.append(f"{there}, {model} beats {results.verdict.ranking[0]}.")
     title = f"{wording.label(results, metric)} by {by}"
-    if len(models) > max(len(names), 3):
-        rows[0][0] = Cell("model")
-        return from_columns(title, rows, remarks)
-    return Grid(title, rows[0], rows[1:], remarks)
+    grid = Grid(title, rows[0], rows[1:], remarks)
+    return grid.transposed("model") if across else grid
 
 
 def _upsets(results: Results, metric: str) -> list[tuple[str, str]]:

@@ -1,7 +1,7 @@
 """A table of text that the terminal, the page, Markdown and LaTeX each lay out their own way."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from heldout.records.results import Estimate
 from heldout.report import digits
@@ -33,6 +33,17 @@ class Grid:
     rows: Sequence[Sequence[Cell]]
     notes: Sequence[str] = ()
     names: int = 1
+
+    def cut(self, most: int) -> "Grid":
+        """With only its first rows, and a note that says so."""
+        if len(self.rows) <= most:
+            return self
+        note = f"The first {most} of {len(self.rows):,} rows. --out report.html has them all."
+        return replace(self, rows=self.rows[:most], notes=[note, *self.notes])
+
+    def transposed(self, corner: str) -> "Grid":
+        (_, *head), *rows = zip(self.head, *self.rows, strict=True)
+        return replace(self, head=[Cell(corner), *head], rows=rows)
 
 
 @dataclass

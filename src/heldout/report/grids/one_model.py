@@ -34,7 +34,7 @@ def _topics(results: Results, metrics: Sequence[str]) -> dict[str, list[str]]:
 
 
 def statistics(results: Results, models: Sequence[str], metrics: Sequence[str]) -> list[Grid]:
-    """A table a topic: a row a metric, a column a model."""
+    """A table a topic: a row a metric, a column a model. Many models go down the side."""
     estimates, grids = lookup.overall(results.estimates), []
     head = [Cell("statistic"), *(Cell(model, model=model) for model in models)]
     for topic, names in _topics(results, metrics).items():
@@ -43,13 +43,15 @@ def statistics(results: Results, models: Sequence[str], metrics: Sequence[str]) 
             [worksheet_name(results, name), *notes.column(estimates.get((m, name)) for m in models)]
             for name in names
         ]
-        grids.append(Grid(topic, head, rows, notes.lines()))
+        grid = Grid(topic, head, rows, notes.lines())
+        grids.append(grid.transposed("model") if len(models) > lookup.MOST_LEADERS else grid)
     return grids
 
 
 def listing(results: Results, model: str, metrics: Sequence[str]) -> Grid:
     """One model's statistics in one table, under a heading for each topic."""
     estimates, notes = lookup.overall(results.estimates), Footnotes()
+    metrics = [name for name in metrics if (model, name) in estimates]
     topics = _topics(results, metrics)
     headed = len(topics) > 1 and len(metrics) > _MOST_WITHOUT_HEADINGS
     rows = []
@@ -57,9 +59,11 @@ def listing(results: Results, model: str, metrics: Sequence[str]) -> Grid:
         if headed:
             rows.append([Cell(topic, strong=True), Cell()])
         rows += [
-            [replace(worksheet_name(results, name), inset=headed), notes.cell(estimate)]
+            [
+                replace(worksheet_name(results, name), inset=headed),
+                notes.cell(estimates[model, name]),
+            ]
             for name in names
-            if (estimate := estimates.get((model, name)))
         ]
     heading = interval_heading(results, Cell("estimate"), [cell for _, cell in rows])
     return Grid("Statistics", [Cell("statistic"), heading], rows, notes.lines())
@@ -116,16 +120,25 @@ def _confusion_notes(results: Results, table: ConfusionTable) -> list[str]:
     return [note for note in notes if note]
 
 
-def per_class(results: Results, model: str, metrics: Sequence[str]) -> Grid:
+def per_class(
+    results: Results, model: str, metrics: Sequence[str], *, worst_first: bool = False
+) -> Grid:
+    """`worst_first` goes by the first metric."""
     found = {
         (e.class_, e.metric): e for e in results.estimates if e.model == model and e.segment is None
     }
-    notes = Footnotes()
+    notes, title = Footnotes(), "Each class against the rest"
+    sizes = dict(zip(results.classes, results.tested_class_counts, strict=True))
+    names = list(sizes)
+    if worst_first:
+        first = (e for e in found.values() if e.metric == metrics[0])
+        names = lookup.worst_first(results, names, {e.class_: e for e in first})
+        title += f", {lookup.order_of(results, metrics[0])}"
     columns = [
-        [Cell("class"), *map(Cell, results.classes)],
-        [Cell("rows"), *(Cell(digits.count(n)) for n in results.tested_class_counts)],
+        [Cell("class"), *map(Cell, names)],
+        [Cell("rows"), *(Cell(digits.count(sizes[name])) for name in names)],
     ]
     for metric in metrics:
-        cells = notes.column(found.get((name, metric)) for name in results.classes)
+        cells = notes.column(found.get((name, metric)) for name in names)
         columns.append([metric_name(results, metric), *cells])
-    return from_columns("Each class against the rest", columns, notes.lines())
+    return from_columns(title, columns, notes.lines())

@@ -9,34 +9,46 @@ from heldout.report.grids import comparison, confusions, diagnostic, one_model, 
 from heldout.report.grids.grid import Grid
 
 _MOST_CLASSES_IN_A_MATRIX = 20
+_MOST_PAIRS = 190  # of 20 models
 _MOST_PAIRS_ON_A_SCREEN = 6
+_MOST_MODELS_ON_A_SCREEN = 40
+_MOST_ROWS_ON_A_SCREEN = 20
+_FEW_CLASSES = 10
 _MOST_STATISTICS_ON_A_SCREEN = 10
 _NEEDED_NEXT = ("npv", "brier", "oe_ratio", "calibration_slope")
 _USUAL_AVERAGES = ("f1_weighted", "auc_macro")
 
 
-def leading(results: Results, metrics: int) -> list[Grid]:
+def leading(results: Results, metrics: int, *, brief: bool = False) -> list[Grid]:
     """The ranked table, unless there is nothing to rank and no training score to show."""
     if len(results.models) == 1 and not results.training:
         return []
-    return [comparison.ranking(results, lookup.short_set(results, metrics))]
+    grid = comparison.ranking(results, lookup.short_set(results, metrics))
+    return [grid.cut(_MOST_MODELS_ON_A_SCREEN) if brief else grid]
 
 
 def differences(results: Results) -> list[Grid]:
-    """Every pair, in a table for each metric that is compared."""
-    by_metric = (lookup.overall_differences(results, m) for m in results.procedure.compared)
-    return [comparison.differences(results, pairs) for pairs in by_metric]
+    """A table for each metric that is compared."""
+    return [_pairs(results, metric, _MOST_PAIRS) for metric in results.procedure.compared]
 
 
 def named_differences(results: Results) -> list[Grid]:
-    """For a screen: only metrics that the user named and, of many pairs, the first model's."""
-    grids = []
-    for metric in results.procedure.compared if results.settings.metrics else ():
-        pairs = lookup.overall_differences(results, metric)
-        if len(pairs) > _MOST_PAIRS_ON_A_SCREEN:
-            pairs = [each for each in pairs if each.model == pairs[0].model]
-        grids.append(comparison.differences(results, pairs, brief=True))
-    return grids
+    """For a screen: only metrics that the user named."""
+    return [
+        _pairs(results, metric, _MOST_PAIRS_ON_A_SCREEN, brief=True).cut(_MOST_ROWS_ON_A_SCREEN)
+        for metric in (results.procedure.compared if results.settings.metrics else ())
+    ]
+
+
+def _pairs(results: Results, metric: str, most: int, *, brief: bool = False) -> Grid:
+    """Every pair or, of more than `most`, the first model's."""
+    pairs = lookup.overall_differences(results, metric)
+    shown = pairs if len(pairs) <= most else [d for d in pairs if d.model == pairs[0].model]
+    grid = comparison.differences(results, shown, brief=brief)
+    if brief or len(shown) == len(pairs):
+        return grid
+    note = "These are the first model's pairs. The adjusted p allows for all the pairs."
+    return replace(grid, notes=[*grid.notes, note])
 
 
 def details(results: Results, *, brief: bool = False) -> list[Grid]:
@@ -50,15 +62,24 @@ def details(results: Results, *, brief: bool = False) -> list[Grid]:
     if len(models) == 1:
         grids += _assessment(results, models[0], brief)
     if per_class and (len(models) == 1 or results.settings.metrics):
-        grids += [
-            _of(results, model, one_model.per_class(results, model, per_class)) for model in models
-        ]
-    return grids + diagnostic.tables(results) + summaries.added_value(results) + segments(results)
+        if brief and len(results.classes) > _FEW_CLASSES and not results.settings.metrics:
+            per_class = per_class[:2]
+        grids += [_of_classes(results, m, per_class, brief) for m in lookup.leaders(results)]
+    grids += diagnostic.tables(results) + summaries.added_value(results)
+    return grids + segments(results, brief=brief)
 
 
-def segments(results: Results) -> list[Grid]:
+def _of_classes(results: Results, model: str, metrics: list[str], brief: bool) -> Grid:
+    many = len(results.classes) > _MOST_ROWS_ON_A_SCREEN
+    grid = _of(results, model, one_model.per_class(results, model, metrics, worst_first=many))
+    return grid.cut(_MOST_ROWS_ON_A_SCREEN) if brief else grid
+
+
+def segments(results: Results, *, brief: bool = False) -> list[Grid]:
     metrics = lookup.short_set(results, 1) if results.segments else []
     grids = [_large_segments(results, metric) for metric in metrics]
+    if brief:
+        grids = [grid.cut(_MOST_ROWS_ON_A_SCREEN) for grid in grids]
     return grids + summaries.heterogeneity(results)
 
 
@@ -90,6 +111,8 @@ def small_segments(results: Results) -> list[Grid]:
 def _needed_first(results: Results, metrics: list[str]) -> list[str]:
     """Where there are no risks to check, the diagnostic worksheet takes their place."""
     wanted = {*lookup.short_set(results, len(metrics)), *_NEEDED_NEXT}
+    if "sensitivity" not in wanted:  # alone it would say little
+        wanted.remove("npv")
     topics = {name: results.metrics[name].topic for name in metrics}
     worksheet = None if "brier" in topics else topics.get("sensitivity")
     return [name for name in metrics if name in wanted or topics[name] == worksheet]

@@ -34,20 +34,20 @@ def _across(results: Results, by: str, pooled: list[Heterogeneity]) -> Grid:
         names = [Cell(one.model, model=one.model), metric_name(results, one.metric)]
         rows.append([*names, Cell(value, interval), Cell(prediction), Cell(digits.p_value(one.p))])
     total = len(results.segments_of(by))
-    notes = dict.fromkeys(
-        f"{wording.label(results, one.metric)} is pooled over the {one.segments} of {total} "
-        "segments in which it can be estimated."
+    notes = [
+        f"The {wording.label(results, one.metric)}{f' of {one.model}' * named} is pooled over the "
+        f"{one.segments:,} of {total:,} segments in which it can be estimated."
         for one in pooled
         if one.segments < total
-    )
+    ]
     if not pooled[0].unseen:
-        notes[
+        notes.append(
             f"Each {unit} also helped to train the model, so a new one may do worse. To hold out "
             f"one at a time, pass {repeated_option('--fold-column', [by])}."
-        ] = None
+        )
     first = 0 if named else 1
     title = f"Random-effects summary over {unit}"
-    return Grid(title, head[first:], [row[first:] for row in rows], list(notes), names=2 - first)
+    return Grid(title, head[first:], [row[first:] for row in rows], notes, names=2 - first)
 
 
 def added_value(results: Results) -> list[Grid]:

@@ -15,6 +15,7 @@ from heldout.report.plots.line_plots import of_kind
 _MOST_CLASSES = 20
 _MOST_COUNTED_CLASSES = 10
 _LINES_OF_NAMES = 14
+_SMALL_NAME = 28  # letters, in the small type of a large matrix
 
 
 def histograms(results: Results, models: Sequence[str]) -> dict[str, list[Curve]]:
@@ -66,7 +67,7 @@ def confusion(ax: Axes, results: Results, models: Sequence[str]) -> None:
     )
     lines = max(1, _LINES_OF_NAMES // len(matrix.classes))
     style.name_ticks(ax.xaxis, matrix.columns, lines=1)
-    style.name_ticks(ax.yaxis, matrix.rows, lines=lines)
+    style.name_ticks(ax.yaxis, matrix.rows, lines, style.NAME_WIDTH if counted else _SMALL_NAME)
     if max(map(len, matrix.columns)) * len(matrix.columns) > 26:
         ax.tick_params(axis="x", labelrotation=90)
     ax.tick_params(labelsize=style.SMALL if counted else 7)

@@ -6,6 +6,7 @@ from typing import TypeAlias
 
 from matplotlib.axes import Axes
 
+from heldout.outcomes import outcome_of
 from heldout.records.results import Results
 from heldout.report import lookup
 from heldout.report.plots import (
@@ -41,10 +42,15 @@ class Kind:
     of_estimates: bool = False  # it draws the reported figures, and not the held-out predictions
     restated: bool = False  # --prevalence changes it
     footer: float = 0  # in inches, of what it writes beneath the axis's label
+    most_models: int = 0  # where it leaves out the rest
 
     def heading(self, results: Results) -> str:
         """The title, with what sets the figure apart from the run's own estimates or rows."""
         remarks = [] if self.of_estimates else wording.basis(results, restated=self.restated)
+        models = lookup.contenders(results)
+        of_one = outcome_of(results).class_by_class and not self.of_estimates
+        if 0 < self.most_models < len(models) and not of_one:
+            remarks.append(f"first {self.most_models} of {len(models):,} models")
         return wording.qualified(self.title, remarks)
 
     def height(self, results: Results, models: Sequence[str]) -> float:
@@ -74,6 +80,7 @@ KINDS = {
         lambda results, _: whiskers.ranked(results),
         row_height=0.34,
         of_estimates=True,
+        most_models=whiskers.MOST_ROWS,
     ),
     "differences": Kind(
         "Distance from the first model",
@@ -83,15 +90,17 @@ KINDS = {
         lambda results, _: whiskers.ranked(results) if whiskers.gaps(results) else (),
         row_height=0.34,
         of_estimates=True,
+        most_models=whiskers.MOST_ROWS,
     ),
     "ranks": Kind(
         "Range of ranks",
         "The dot is the rank on this data. The bar holds every rank that the data allows, for all "
         "the models at once.",
         rank_ranges.draw,
-        lambda results, _: lookup.leaderboard(results),
+        lambda results, _: rank_ranges.leading(results),
         row_height=0.24,
         of_estimates=True,
+        most_models=whiskers.MOST_ROWS,
     ),
     "roc": Kind(
         "ROC curve",
@@ -99,6 +108,7 @@ KINDS = {
         "AUC. Tied scores make a diagonal step.",
         line_plots.roc,
         _curves("roc"),
+        most_models=lookup.MOST_LEADERS,
     ),
     "precision_recall": Kind(
         "Precision and recall",
@@ -107,6 +117,7 @@ KINDS = {
         line_plots.precision_recall,
         _curves("precision_recall"),
         restated=True,
+        most_models=lookup.MOST_LEADERS,
     ),
     "gains": Kind(
         "Cumulative gains",
@@ -114,6 +125,7 @@ KINDS = {
         line_plots.gains,
         _curves("gains"),
         restated=True,
+        most_models=lookup.MOST_LEADERS,
     ),
     "calibration": Kind(
         "Calibration curve",
@@ -123,6 +135,7 @@ KINDS = {
         risk_plots.calibration,
         _curves("calibration"),
         restated=True,
+        most_models=lookup.MOST_LEADERS,
     ),
     "kaplan_meier": Kind(
         "Kaplan-Meier curves by risk group",
@@ -139,6 +152,7 @@ KINDS = {
         distributions.scores,
         distributions.histograms,
         row_height=0.5,
+        most_models=lookup.MOST_LEADERS,
     ),
     "decision": Kind(
         "Decision curve",
@@ -147,6 +161,7 @@ KINDS = {
         risk_plots.decision,
         _curves("decision"),
         restated=True,
+        most_models=lookup.MOST_LEADERS,
     ),
     "confusion": Kind(
         "Confusion matrix",
@@ -171,18 +186,19 @@ KINDS = {
     ),
     "segments": Kind(
         "Performance by segment",
-        "The leading models. Of many segments, these are the ten worst and the ten largest of the "
-        "rest. A small segment has a wide interval.",
+        "Of many segments, these are the ten worst and the ten largest of the rest. "
+        "A small segment has a wide interval.",
         whiskers.segments,
         whiskers.by_segment,
         row_height=0.62,
         row_names=lambda results: results.segments,
         of_estimates=True,
+        most_models=whiskers.MOST_MODELS_A_SEGMENT,
     ),
     "rule": Kind(
         "A rule against its bound",
         "The dashed line is the rule's bound. It holds only where the whole interval lies on the "
-        "right side. The worst come first.",
+        "side that it asks for. The worst come first.",
         rules.draw,
         lambda results, _: rules.worst(results),
         row_height=0.26,
@@ -199,7 +215,8 @@ KINDS = {
     "forest": Kind(
         "Forest plot",
         "A square is a segment, with its events, if any, and rows in brackets. The diamond is the "
-        "random-effects mean, and the bar beneath is where a new segment's true value may lie.",
+        "random-effects mean, and the bar beneath is where a new segment's true value may lie. "
+        "Of many segments it shows the 40 largest.",
         forest.draw,
         forest.lines,
         row_height=0.28,
@@ -255,5 +272,6 @@ KINDS = {
         whiskers.size,
         lambda results, _: whiskers.sized(results),
         of_estimates=True,
+        most_models=whiskers.MOST_ROWS,
     ),
 }

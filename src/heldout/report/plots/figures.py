@@ -29,12 +29,12 @@ _TITLE_HEIGHT = 0.45  # inches
 
 def kinds(results: Results) -> tuple[str, ...]:
     """The figures that these results have."""
-    models = lookup.contenders(results)
+    models = lookup.leaders(results)
     return tuple(name for name, kind in KINDS.items() if kind.items(results, models))
 
 
 def draw(results: Results, kind: str, ax: Axes | None = None) -> Axes:
-    """On `ax` or new pyplot axes. It shows every model, or the best if only one has room."""
+    """On `ax` or new pyplot axes. It shows the leading models, or the best alone."""
     models = _models(results, kind)
     if ax is None:
         from matplotlib import pyplot as plt
@@ -69,7 +69,7 @@ def saved(figure: Figure, format: str, *, salt: str, dpi: int) -> bytes:
 
 
 def _models(results: Results, kind: str) -> list[str]:
-    models = lookup.contenders(results)
+    models = lookup.leaders(results)
     if kind not in KINDS or not KINDS[kind].items(results, models):
         raise InputError(
             f"These results have no {kind!r} figure. Choose from: {', '.join(kinds(results))}."

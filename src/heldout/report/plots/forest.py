@@ -47,7 +47,7 @@ def _of_column(results: Results, one: Heterogeneity) -> list[Line]:
     new = Estimate(*key, nan, one.prediction_low, one.prediction_high)
     return [
         *own,
-        Line(f"pooled ({one.segments})", Estimate(*key, one.pooled, one.low, one.high), "pooled"),
+        Line(f"pooled ({one.segments:,})", Estimate(*key, one.pooled, one.low, one.high), "pooled"),
         Line(f"a new {centres.unit(one.by)}", new, "new"),
     ]
 

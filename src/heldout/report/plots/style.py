@@ -47,9 +47,11 @@ def unit_square(ax: Axes) -> None:
         axis.set_ticks([0, 0.2, 0.4, 0.6, 0.8, 1])
 
 
-def name_ticks(axis: Axis, names: Sequence[str], lines: int = _MOST_LINES) -> None:
+def name_ticks(
+    axis: Axis, names: Sequence[str], lines: int = _MOST_LINES, width: int = NAME_WIDTH
+) -> None:
     """Users' names at 0, 1, 2 and so on."""
-    axis.set_ticks(range(len(names)), [wrapped(name, NAME_WIDTH, lines) for name in names])
+    axis.set_ticks(range(len(names)), [wrapped(name, width, lines) for name in names])
     axis.set_tick_params(labelcolor=INK)
     literal(axis.get_majorticklabels())
 

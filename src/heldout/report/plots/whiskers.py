@@ -11,8 +11,9 @@ from heldout.report import digits, lookup, segment_order
 from heldout.report.plots import palette, style
 from heldout.report.prose import wording
 
+MOST_ROWS = 30
 _MOST_SEGMENTS = 20
-_MOST_MODELS_A_SEGMENT = 4
+MOST_MODELS_A_SEGMENT = 4
 
 
 def whisker(
@@ -31,7 +32,7 @@ def _axis_title(results: Results, name: str, items: Sequence[digits.Ranged]) -> 
 def ranked(results: Results) -> list[Estimate]:
     estimates = lookup.ranked_estimates(results)
     found = (estimates.get((model, results.verdict.metric)) for model in results.verdict.ranking)
-    return [estimate for estimate in found if estimate and isfinite(estimate.value)]
+    return [estimate for estimate in found if estimate and isfinite(estimate.value)][:MOST_ROWS]
 
 
 def estimates(ax: Axes, results: Results, _models: Sequence[str]) -> None:
@@ -44,7 +45,7 @@ def estimates(ax: Axes, results: Results, _models: Sequence[str]) -> None:
 
 def gaps(results: Results) -> list[Difference]:
     """Each other model minus the first."""
-    ranking = results.verdict.ranking
+    ranking = results.verdict.ranking[:MOST_ROWS]
     found = lookup.differences_from(results, ranking[0]) if ranking else {}
     return [found[m].reversed() for m in ranking if m in found and isfinite(found[m].value)]
 
@@ -69,7 +70,7 @@ def by_segment(results: Results, models: Sequence[str]) -> dict[str, list[Estima
     found: dict[str, list[Estimate]] = {name: [] for name in names if name not in left_out}
     for e in results.estimates:
         wanted = e.metric == results.verdict.metric and e.class_ is None and isfinite(e.value)
-        if wanted and e.segment in found and e.model in models[:_MOST_MODELS_A_SEGMENT]:
+        if wanted and e.segment in found and e.model in models[:MOST_MODELS_A_SEGMENT]:
             found[e.segment].append(e)
     return found if any(found.values()) else {}
 
@@ -78,7 +79,7 @@ def segments(ax: Axes, results: Results, models: Sequence[str]) -> None:
     found, pens = by_segment(results, models), palette.model_pens(results)
     items = [estimate for estimates in found.values() for estimate in estimates]
     style.frame(ax, _axis_title(results, wording.label(results, results.verdict.metric), items))
-    shown = models[:_MOST_MODELS_A_SEGMENT]
+    shown = models[:MOST_MODELS_A_SEGMENT]
     rows = {name: row for row, name in enumerate(found)}
     for index, model in enumerate(shown):
         shift = (index - (len(shown) - 1) / 2) * 0.7 / len(shown)

@@ -56,7 +56,7 @@ def in_verdict(results: Results) -> Iterator[str]:
         is_leading = (one.model,) == verdict.ranking[:1] and one.metric == verdict.metric
         if is_leading and one.unseen and not (isnan(one.pooled) or results.doubts):
             yield (
-                f"In a new {unit(one.by)} like these {one.segments}, the "
+                f"In a new {unit(one.by)} like these {one.segments:,}, the "
                 f"{wording.label(results, one.metric)} of {wording.in_prose(one.model)} may be "
                 f"{figures(one)[2]} ({digits.level(results.settings.level)} prediction interval)."
             )

@@ -9,6 +9,7 @@ from heldout.records.predictions import BASELINE
 from heldout.records.results import Cut, Results
 from heldout.report import digits, lookup
 from heldout.report.prose import added_value, centres, wording
+from heldout.report.prose.wording import models_named
 from heldout.report.text import capitalised, listed
 
 Key = TypeVar("Key")
@@ -73,12 +74,12 @@ def _design(results: Results) -> Iterable[str]:
     models = [card.model for card in results.models if not card.error]
     if results.scheme:
         same = ", with the same splits for every model" * (len(models) > 1)
-        yield f"Performance of {_named(models)} was estimated by {results.scheme}{same}."
+        yield f"Performance of {models_named(models)} was estimated by {results.scheme}{same}."
     else:
         same = " on the same rows" * (len(models) > 1)
-        yield f"The predictions of {_named(models)} were scored as given{same}."
+        yield f"The predictions of {models_named(models)} were scored as given{same}."
     if failed := [card.model for card in results.models if card.error]:
-        yield f"We left out {_named(failed)}, which failed."
+        yield f"We left out {models_named(failed)}, which failed."
     if results.procedure.estimator:
         yield "Curves and confusion matrices are out-of-bag, without that correction."
     if len(models) > 1:
@@ -93,26 +94,27 @@ def _learners(results: Results) -> Iterable[str]:
         yield f"The built-in learners were: {'; '.join(kinds)}."
     by_step = _grouped((step, card.model) for card in cards for step in card.preparation)
     for models, steps in _grouped((tuple(who), step) for step, who in by_step.items()).items():
-        yield f"For {_named(models)}, {'; '.join(steps)}."
+        yield f"For {models_named(models)}, {'; '.join(steps)}."
     if by_step:
         yield "These steps were learnt from the training rows of each fit alone."
     if tuned := [f"{card.tuned} of {card.model}" for card in cards if card.tuned]:
         yield f"Cross-validation within the training rows picked {listed(tuned)}."
     if weighted := [card.model for card in cards if card.weighted]:
-        yield f"The weights were used in fitting {_named(weighted)}."
+        yield f"The weights were used in fitting {models_named(weighted)}."
     if unweighted := [card.model for card in cards if card.weighted is False]:
-        yield f"We fitted {_named(unweighted)} without the weights."
+        yield f"We fitted {models_named(unweighted)} without the weights."
 
 
 def _updates(results: Results) -> Iterable[str]:
     if lower := [card.model for card in results.models if card.lower]:
-        yield f"Lower values of {_named(lower)} were taken to point to the positive class."
+        yield f"Lower values of {models_named(lower)} were taken to point to the positive class."
     if turned := [card.model for card in results.models if card.complemented]:
-        yield f"The risks of {_named(turned)} were one minus the survival probabilities given."
+        risks = f"The risks of {models_named(turned)}"
+        yield f"{risks} were one minus the survival probabilities given."
     if updated := [card.recalibrates for card in results.models if card.recalibrates]:
         yield (
-            f"We recalibrated {_named(updated)} by logistic regression on the log odds, with an "
-            "intercept and a slope, and scored the update by cross-fitting."
+            f"We recalibrated {models_named(updated)} by logistic regression on the log odds, "
+            "with an intercept and a slope, and scored the update by cross-fitting."
         )
 
 
@@ -121,7 +123,7 @@ def _cuts(results: Results) -> Iterable[str]:
     cuts = [cut for cut in results.procedure.cuts if cut.model in lookup.contenders(results)]
     for clause, models in _grouped((_how_cut(cut), cut.model) for cut in cuts).items():
         every = {*models, BASELINE} >= set(scored)
-        yield f"{capitalised(clause)}." if every else f"For {_named(models)}, {clause}."
+        yield (f"{capitalised(clause)}." if every else f"For {models_named(models)}, {clause}.")
 
 
 def _how_cut(cut: Cut) -> str:
@@ -197,10 +199,6 @@ def _software(results: Results) -> Iterable[str]:
         yield f"The random seed was {done.split_seed} in fitting and {done.seed} in the analysis."
     if results.versions:
         yield f"The analysis used {listed(f'{name} {v}' for name, v in results.versions.items())}."
-
-
-def _named(models: Iterable[str]) -> str:
-    return listed(map(wording.in_prose, models))
 
 
 def _grouped(pairs: Iterable[tuple[Key, str]]) -> dict[Key, list[str]]:

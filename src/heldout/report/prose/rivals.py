@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from heldout.records.results import Difference, Results
 from heldout.report import digits, lookup
-from heldout.report.prose.wording import in_prose, label, with_named_interval
+from heldout.report.prose.wording import in_prose, label, models_named, with_named_interval
 from heldout.report.text import listed
 
 _MOST_TRADE_OFFS = 2
@@ -16,7 +16,7 @@ def beaten(results: Results) -> Iterator[str]:
         return
     first, traded = verdict.ranking[0], {gap.versus for gap in verdict.trade_offs}
     metric = f" in {label(results, verdict.metric)}" * bool(traded & set(verdict.beats))
-    yield f"It beats {listed(map(in_prose, verdict.beats))}{metric}."
+    yield f"It beats {models_named(verdict.beats)}{metric}."
     estimates = lookup.ranked_estimates(results)
     own, gaps = estimates[first, verdict.metric], lookup.differences_from(results, first)
     within = [m for m in verdict.beats if own.low <= estimates[m, verdict.metric].value <= own.high]
@@ -59,7 +59,7 @@ def not_simply_beaten(results: Results) -> Iterator[str]:
     yield from (_trade_off(results, by_rival[rival]) for rival in told[:_MOST_TRADE_OFFS])
     if rest := told[_MOST_TRADE_OFFS:]:
         metrics = dict.fromkeys(label(results, d.metric) for r in rest for d in by_rival[r])
-        yield f"It also differs from {listed(map(in_prose, rest))}, in {' or '.join(metrics)}."
+        yield f"It also differs from {models_named(rest)}, in {' or '.join(metrics)}."
     found = lookup.differences_from(results, first)
     apart = [r for r in verdict.undecided if r in found and unconfirmed(found[r])]
     if alike := [rival for rival in verdict.undecided if rival not in apart]:
@@ -69,7 +69,7 @@ def not_simply_beaten(results: Results) -> Iterator[str]:
         if by_rival.keys() & set(alike):
             opening = f"The lead in {label(results, verdict.metric)} may be chance"
         yield (
-            f"{opening}: against {listed(map(in_prose, alike))}, "
+            f"{opening}: against {models_named(alike)}, "
             f"{in_prose(first)} could still be {_hidden(results, gaps) or 'better or worse'}."
         )
     if apart:
@@ -78,7 +78,7 @@ def not_simply_beaten(results: Results) -> Iterator[str]:
 
 def _why_unconfirmed(results: Results, gaps: Sequence[Difference]) -> str:
     """Why an interval that excludes zero is not a win."""
-    rivals = listed(in_prose(gap.versus) for gap in gaps)
+    rivals = models_named(gap.versus for gap in gaps)
     size = f", {_size(results, gaps[0])}," if len(gaps) == 1 else ""
     subject = f"Against {rivals} the interval of the gap{size} excludes zero"
     if all(gap.p >= 1 - results.procedure.level for gap in gaps):

@@ -1,9 +1,10 @@
 """What was done, and the remarks beside the figures, in plain words."""
 
+from collections.abc import Iterable
 from dataclasses import replace
 from math import isfinite, isnan
 
-from heldout.common.phrases import where
+from heldout.common.phrases import first_few, where
 from heldout.outcomes import outcome_of
 from heldout.records.predictions import BASELINE
 from heldout.records.results import ConfusionTable, Cut, Difference, ModelCard, Requirement, Results
@@ -11,6 +12,7 @@ from heldout.report import digits, lookup
 from heldout.report.text import listed
 
 _NAMELESS_TARGETS = {"", "truth", "y", "y_true", "target", "label", "class", "obs", "condition"}
+_MOST_NAMED = 10
 _CELLS = ("TP", "FP", "FN", "TN")
 _NAMELESS_MODELS = {BASELINE, "model", "test"}
 
@@ -98,6 +100,12 @@ def in_prose(model: str) -> str:
 def as_subject(model: str) -> str:
     """At the start of a sentence. A user's name keeps its case."""
     return f"The {model}" if model in _NAMELESS_MODELS else model
+
+
+def models_named(models: Iterable[str]) -> str:
+    """`a, b and the baseline`. Of many, the first few and the number of the rest."""
+    names = list(map(in_prose, models))
+    return listed(names) if len(names) <= _MOST_NAMED else first_few(names)
 
 
 def outcome(difference: Difference, level: float) -> str:

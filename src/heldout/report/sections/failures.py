@@ -29,7 +29,7 @@ def weak_segments(results: Results, found: Diagnosis) -> Section:
         _segment_grid(title, found, segments)
         for title, segments in (
             ("weak segments", found.weak_segments),
-            ("segments that are hard for the baseline too", found.noisy_segments),
+            ("harder segments, where the model is not shown to be at fault", found.noisy_segments),
         )
         if segments
     ]

@@ -87,12 +87,15 @@ function keepOptionsWhole() {
 function markOverflow() {
   const observer = new ResizeObserver((entries) => {
     for (const { target } of entries) {
-      target.previousElementSibling.hidden = target.scrollWidth <= target.clientWidth + 1;
+      const sideways = target.scrollWidth > target.clientWidth + 1;
+      const down = target.scrollHeight > target.clientHeight + 1;
+      const cue = target.previousElementSibling;
+      cue.hidden = !(sideways || down);
+      cue.textContent = `Scroll for more ${sideways ? "→" : ""}${down ? "↓" : ""}`;
     }
   });
   for (const box of document.querySelectorAll(".scroll, pre[tabindex]")) {
-    const cue = { className: "cue", textContent: "Scroll sideways for more →", hidden: true };
-    box.before(Object.assign(document.createElement("p"), cue));
+    box.before(Object.assign(document.createElement("p"), { className: "cue", hidden: true }));
     observer.observe(box);
   }
 }

@@ -12,24 +12,27 @@ function columnBlocks(table) {
   };
   const [least, most] = [widths("min-content"), widths("max-content")];
   table.style.width = "";
-  const names = [];
-  const blocks = [[]];
-  let room = PAPER_WIDTH;
-  let used = 0;
-  cells.forEach((cell, at) => {
-    if (cell.tagName === "TH") {
-      names.push(at);
-      room -= Math.max(least[at], Math.min(most[at], NAME_WIDTH));
-      return;
+  const places = cells.map((_, at) => at);
+  const names = places.filter((at) => cells[at].tagName === "TH");
+  const room = names.reduce((left, at) => left - Math.max(least[at], Math.min(most[at], NAME_WIDTH)), PAPER_WIDTH);
+  const pack = (limit) => {
+    const blocks = [[]];
+    let used = 0;
+    for (const at of places.slice(names.length)) {
+      if (used && used + least[at] > limit) {
+        blocks.push([]);
+        used = 0;
+      }
+      blocks.at(-1).push(at);
+      used += least[at];
     }
-    if (used && used + least[at] > room) {
-      blocks.push([]);
-      used = 0;
-    }
-    blocks.at(-1).push(at);
-    used += least[at];
-  });
-  return blocks.map((block) => new Set([...names, ...block]));
+    return blocks;
+  };
+  // As few blocks as fit, and as even as those can be.
+  const count = pack(room).length;
+  let limit = room;
+  while (limit > 1 && pack(limit - 1).length === count) limit -= 1;
+  return pack(limit).map((block) => new Set([...names, ...block]));
 }
 
 function withColumns(table, kept) {
