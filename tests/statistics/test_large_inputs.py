@@ -87,3 +87,25 @@ def test_a_score_that_is_not_finite_is_found_however_the_rest_are_ranked(shape, 
     for metric in (heldout.metrics.auc, heldout.metrics.average_precision):
         with pytest.raises(heldout.InputError, match=r"positions \[7\]"):
             metric(truth, scores)
+
+
+@pytest.mark.parametrize(("segments", "decimals"), [(1, 9), (1, 1), (40, 9)])
+def test_searching_few_levels_files_the_rows_as_sorting_does(monkeypatch, segments, decimals):
+    random = np.random.default_rng(0)
+    truth = random.random(30_000) < 0.03
+    scores = {name: (truth + random.normal(size=30_000)).round(decimals) for name in "ab"}
+    options = {"metrics": "auc", "by": np.arange(30_000) % segments if segments > 1 else None}
+    searched = heldout.score(truth, scores, **options).results.differences
+    monkeypatch.setattr("heldout.tallies.levels.by_sorting._FEW_LEVELS", 0)
+    assert searched == heldout.score(truth, scores, **options).results.differences
+
+
+def test_many_classes_get_their_main_metrics_and_any_other_on_request():
+    random = np.random.default_rng(0)
+    truth = np.arange(1020) % 51
+    predicted = np.where(random.random(1020) < 0.6, truth, random.integers(51, size=1020))
+    run = heldout.score(truth=truth, predicted=predicted, task="classification")
+    assert {"kappa", "f1", "f1_macro"} < set(run.results.metrics)
+    assert "npv" not in run.results.metrics
+    assert "many_classes" in {finding.code for finding in run.findings}
+    assert run.estimate("npv", class_=3).value == pytest.approx(np.mean(truth[predicted != 3] != 3))

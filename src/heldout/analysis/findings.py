@@ -10,6 +10,7 @@ from heldout.analysis.estimation.notes import CLIPPED
 from heldout.analysis.estimation.panel import Panel
 from heldout.analysis.thresholds.picking import PARTS
 from heldout.analysis.thresholds.units import lower_markers
+from heldout.common.labels import MOST_CLASSES_IN_FULL
 from heldout.common.phrases import every_digit, first_few, repeated_option, where
 from heldout.metrics.metric import Metric
 from heldout.metrics.registry import ACCURACY, AUC
@@ -22,6 +23,13 @@ from heldout.records.thresholds import ThresholdRule
 def of_results(results: Results, tested: Panel) -> Iterator[Finding]:
     yield from _no_better_than_guessing(results, tested)
     yield from _reversed_segments(results)
+    if len(results.classes) > MOST_CLASSES_IN_FULL and not results.settings.metrics:
+        yield Finding(
+            "many_classes",
+            f"Of more than {MOST_CLASSES_IN_FULL} classes, each gets only its main metrics. Name "
+            "any other, such as calibration_error, with --metric.",
+            "note",
+        )
     clipped = [each.model for each in results.overall_estimates if CLIPPED in (each.note or "")]
     # Among learners, trees always set this off; the note beside the value is then enough.
     if clipped and (results.settings.metrics or not results.scheme):

@@ -9,6 +9,7 @@ _NUMBER = re.compile(r"[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?", re.ASCII)
 _WHOLE = re.compile(r"\+?(-?\d+)(\.0*|,00?)?", re.ASCII)
 _EXPONENT = re.compile(r"-?\d(\.\d+)?[eE][+-]\d+", re.ASCII)
 MOST_CLASSES = 1_000
+MOST_CLASSES_IN_FULL = 50  # past these, each class gets only its main metrics by default
 CASELESS_LABELS = frozenset({"yes", "no", "true", "false"})
 _OPPOSITES = {"1": "0", "true": "false", "yes": "no", "pos": "neg", "positive": "negative"}
 POSITIVE_LABELS = frozenset(_OPPOSITES)

@@ -74,7 +74,8 @@ def probability_of_truth(truth: Array, probability: Floats) -> Floats:
 def _squared_gap(truth: Array, probability: Floats) -> Array:
     if probability.ndim == 1:
         return (truth - probability) ** 2
-    gaps = probability - (truth[:, None] == np.arange(probability.shape[1]))
+    gaps = probability.copy()
+    gaps[np.arange(len(truth)), truth] -= 1
     return np.einsum("ij,ij->i", gaps, gaps)
 
 

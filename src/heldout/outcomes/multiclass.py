@@ -6,12 +6,15 @@ from dataclasses import replace
 import numpy as np
 
 from heldout.common.errors import InputError
+from heldout.common.labels import MOST_CLASSES_IN_FULL
 from heldout.common.vectors import Array, Floats
 from heldout.metrics import registry
 from heldout.metrics.metric import Metric
 from heldout.outcomes.categorical import Categorical
 from heldout.outcomes.learning import ManyClasses
 from heldout.records.predictions import Output
+
+_MAIN_OF_A_CLASS = ("sensitivity", "specificity", "precision", "f1", "auc", "average_precision")
 
 
 class Multiclass(Categorical):
@@ -38,7 +41,13 @@ class Multiclass(Categorical):
         return np.asarray(output.scores.argmax(1))
 
     def default_metrics(self) -> list[Metric]:
-        return [metric for metric in super().default_metrics() if not metric.declared.of_one_risk]
+        in_full = len(self.target.classes) <= MOST_CLASSES_IN_FULL
+        return [
+            metric
+            for metric in super().default_metrics()
+            if not metric.declared.of_one_risk
+            if in_full or not metric.per_class or metric.name in _MAIN_OF_A_CLASS
+        ]
 
     def check_metric(self, metric: Metric) -> None:
         super().check_metric(metric)

@@ -50,7 +50,7 @@ class SmoothLedger(Ledger):
 
     def _slots(self) -> Ints:
         """Each cell's place among those that hold weight. An entry of none may land in any."""
-        return np.maximum(self._held.cumsum(dtype=np.int32) - 1, 0)
+        return np.asarray(np.maximum(self._held.cumsum(dtype=np.int32) - 1, 0))
 
     def _residual(self, block: Block) -> Floats:
         sample = self.sample

@@ -16,6 +16,9 @@ from heldout.tallies.sample import Sample
 from heldout.tallies.threads import MANY_ENTRIES, side_by_side
 
 _ONE, _WINDOW = np.uint64(1), np.uint64(6)
+_WORTH_SEARCHING = 30_000  # entries, at which Numba is loaded anyway
+_BATCH = 512
+_FEW_LEVELS = 8192  # of a pool, so that they stay in cache
 
 
 def levels_by_sorting(sample: Sample) -> Levels:
@@ -35,6 +38,8 @@ def levels_by_sorting(sample: Sample) -> Levels:
     sizes, thresholds = sizes[: level_bounds[-1]], thresholds[: level_bounds[-1]]
     class_sizes = (edges[1:] - edges[:-1]).reshape(-1, 2)
     of_entries = partial(_levels_by_argsort, sample, sizes)
+    if len(scores) >= _WORTH_SEARCHING and len(sizes) <= _FEW_LEVELS * len(cuts):
+        of_entries = partial(_levels_by_search, sample, thresholds, level_bounds)
     return Levels(Pools(level_bounds), thresholds, sizes, class_sizes, of_entries)
 
 
@@ -48,6 +53,32 @@ def _levels_by_argsort(sample: Sample, sizes: Ints) -> Ints:
     level = np.empty(len(sample.truth), dtype=np.uint32)
     level[pools.argsort(-sample.prediction)] = falling.repeat(sizes[:, 0] + sizes[:, 1])
     return level
+
+
+def _levels_by_search(sample: Sample, thresholds: Floats, level_bounds: Ints) -> Ints:
+    level = np.empty(len(sample.truth), dtype=np.uint32)
+    _search(sample.prediction, sample.pools.bounds, thresholds, level_bounds, level)
+    return level
+
+
+@lazy_kernel
+def _search(
+    scores: Floats, bounds: Ints, thresholds: Floats, level_bounds: Ints, out: Ints
+) -> None:
+    """Bisect for a batch of entries in step, with no branch, so that their loads overlap."""
+    for pool in range(len(bounds) - 1):
+        for start in range(bounds[pool], bounds[pool + 1], _BATCH):
+            stop = min(start + _BATCH, bounds[pool + 1])
+            own, level = scores[start:stop], out[start:stop]
+            for entry in range(len(own)):
+                level[entry] = level_bounds[pool]
+            left = level_bounds[pool + 1] - level_bounds[pool]
+            while left > 1:
+                half = np.uint64(left // 2)
+                for entry in range(len(own)):
+                    above = thresholds[level[entry] + half - _ONE] > own[entry]
+                    level[entry] += half * np.uint64(above)
+                left -= left // 2
 
 
 @lazy_kernel
