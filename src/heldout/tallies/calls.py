@@ -83,7 +83,7 @@ class CallsLedger(Ledger):
                     changes.values[span] = self._by_cell(span, value, cell[span])
                 return jackknifed(changes)
         folds = sample.folds or sample.pools
-        fold = np.arange(len(folds)).repeat(folds.sizes)
+        fold = folds.numbers()
         for span, value in zip(self._spans, self._values, strict=True):
             if np.isfinite(value):
                 group = None if sample.group is None else sample.group[span]

@@ -143,7 +143,7 @@ class CutsLedger(Ledger):
         order = sample.pools.argsort(-scores)
         ties = Pools.runs(scores[order], sample.pools)
         level = np.empty(len(order), dtype=np.intp)
-        level[order] = np.arange(len(ties)).repeat(ties.sizes)
+        level[order] = ties.numbers()
         return level, ties.within(sample.pools)
 
     def tally(self, draws: Array | None = None) -> Cuts:
@@ -165,7 +165,7 @@ class CutsLedger(Ledger):
         nudged = _Nudged(cuts.curves, cuts.rows_a_mass, sample.by_class(sample.squared_mass), [])
         slopes = formula(nudged).imag / _STEP
         (place,) = nudged.places
-        pool = np.arange(len(levels)).repeat(sample.pools.sizes)
+        pool = sample.pools.numbers()
         above = ((levels.starts + place)[pool] - level).clip(0, 1)
         of_below, of_above = slopes[(sample.truth == 1) * 1, :, pool].T
         weight = 1.0 if sample.weight is None else sample.weight

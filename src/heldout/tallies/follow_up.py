@@ -27,7 +27,7 @@ class Exits:
     @cached_property
     def of_entry(self) -> Ints:
         exit_of = np.empty(len(self.order), np.intp)
-        exit_of[self.order] = np.arange(len(self.time)).repeat(self.entries.sizes)
+        exit_of[self.order] = self.entries.numbers()
         return exit_of
 
     def sum(self, values: Array | None) -> Floats:

@@ -43,6 +43,10 @@ class Pools:
     def sizes(self) -> Ints:
         return self.bounds[1:] - self.bounds[:-1]
 
+    def numbers(self) -> Ints:
+        """The number of each entry's pool."""
+        return np.arange(len(self)).repeat(self.sizes)
+
     def within(self, outer: "Pools") -> "Pools":
         """The coarser pools `outer`, as runs of these pools rather than of entries."""
         return Pools(self.bounds.searchsorted(outer.bounds))
