@@ -4,6 +4,7 @@ import pickle
 
 import numpy as np
 import pytest
+from reading import width
 from scipy import special
 from sklearn import metrics as sk
 
@@ -39,10 +40,6 @@ def miss(truth, prediction, sample_weight=None):
 
 def median_error(truth, prediction):
     return np.median(np.abs(truth - prediction))
-
-
-def width(found):
-    return found.high - found.low
 
 
 @pytest.mark.parametrize("extra", EXTRAS)

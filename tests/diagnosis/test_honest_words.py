@@ -2,15 +2,12 @@
 
 import numpy as np
 import polars as pl
+from reading import words
 from scipy.special import expit
 
 import heldout
 
 ROWS = 1500
-
-
-def said(run):
-    return " ".join(run.summary().split())
 
 
 def test_columns_worked_out_from_a_class_make_no_segment():
@@ -29,7 +26,7 @@ def test_columns_worked_out_from_a_class_make_no_segment():
     found = run.results.diagnosis
     assert found.unsearched == tuple(derived)
     assert found.weak_segments == found.noisy_segments == ()
-    assert "follow from the truth: correct, name, kind, loss" in said(run)
+    assert "follow from the truth: correct, name, kind, loss" in words(run)
 
 
 def test_residuals_are_left_out_and_a_gross_fault_is_still_found():
@@ -50,7 +47,7 @@ def test_bare_labels_have_no_worst_misses():
     table = pl.DataFrame({"y": y, "guess": guess, "ok": y == guess, "x": random.random(ROWS)})
     run = heldout.score(table, "y", predicted="guess", diagnose=True)
     assert run.results.diagnosis.unsearched == ("ok",)
-    assert "no probabilities to rank the misses" in said(run)
+    assert "no probabilities to rank the misses" in words(run)
 
 
 def test_a_model_that_declines_gets_no_range_for_more_rows():
@@ -62,7 +59,7 @@ def test_a_model_that_declines_gets_no_range_for_more_rows():
     (outlook,) = run.to_dict()["diagnosis"]["outlook"]
     assert run.results.drift[0].declines
     assert outlook["low"] is outlook["high"] is None
-    assert "No range is given" in said(run)
+    assert "No range is given" in words(run)
     assert run.plot("learning_curve").lines
 
 
@@ -70,7 +67,7 @@ def test_a_report_of_values_says_that_it_holds_features():
     random = np.random.default_rng(4)
     topic = random.choice(["law", "maths"], ROWS)
     table = pl.DataFrame({"topic": topic, "v": random.normal(size=ROWS) - (topic == "law")})
-    text = said(heldout.score(table, values="v", diagnose=True))
+    text = words(heldout.score(table, values="v", diagnose=True))
     assert "topic = law" in text
     assert "holds ids and feature values" in text
 

@@ -42,10 +42,6 @@ def signal(rows=120, seed=0):
     return features, (features[:, 0] + random.normal(size=rows) > 0).astype(int)
 
 
-def codes(predictions):
-    return [finding.code for finding in predictions.findings]
-
-
 def scores(predictions):
     return {name: out.scores.tolist() for name, out in predictions.test.outputs.items()}
 

@@ -5,7 +5,8 @@ import numpy as np
 import pandas as pd
 import pytest
 import sklearn
-from engine.made import codes, dataset, errors, scores, signal
+from engine.made import dataset, errors, scores, signal
+from reading import codes
 from sklearn.dummy import DummyRegressor
 from sklearn.linear_model import LogisticRegression
 from sklearn.pipeline import make_pipeline

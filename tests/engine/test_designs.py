@@ -1,6 +1,7 @@
 import numpy as np
 import pytest
-from engine.made import codes, dataset, signal
+from engine.made import dataset, signal
+from reading import codes
 from sklearn import model_selection as ms
 from sklearn.linear_model import LinearRegression
 

@@ -6,9 +6,10 @@ import numpy as np
 import pandas as pd
 import polars as pl
 import pytest
-from engine.made import Spy, Witness, codes, dataset, errors, scores, signal
+from engine.made import Spy, Witness, dataset, errors, scores, signal
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from reading import codes
 from sklearn import model_selection as ms
 from sklearn.calibration import CalibratedClassifierCV
 from sklearn.ensemble import RandomForestClassifier, StackingClassifier

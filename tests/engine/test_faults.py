@@ -7,7 +7,8 @@ import threading
 
 import pytest
 from engine.faulty import Faulty, Logged, logged
-from engine.made import codes, dataset, errors, scores, signal
+from engine.made import dataset, errors, scores, signal
+from reading import codes
 from sklearn.dummy import DummyClassifier
 from sklearn.linear_model import RidgeClassifier
 from sklearn.pipeline import make_pipeline

@@ -3,7 +3,8 @@ import json
 import numpy as np
 import polars as pl
 import pytest
-from engine.made import codes, dataset, reference_set, signal
+from engine.made import dataset, reference_set, signal
+from reading import codes
 from reference import reference
 
 from heldout.engine import resample

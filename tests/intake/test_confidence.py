@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 import polars as pl
 import pytest
+from reading import codes
 from sklearn.metrics import roc_auc_score
 
 import heldout
@@ -20,10 +21,6 @@ AUC = pytest.approx(roc_auc_score(Y, P))
 
 def scored(columns, **options):
     return heldout.score(pl.DataFrame({"y": Y, **columns}), "y", metrics="auc", **options)
-
-
-def codes(run):
-    return [finding.code for finding in run.results.findings]
 
 
 @pytest.mark.parametrize("name", ["prediction_label", "Vorhersage"])

@@ -7,6 +7,7 @@ import polars as pl
 import pytest
 import xlsxwriter
 from leak_study import worlds
+from reading import severities
 from reference import reference
 from sklearn.metrics import adjusted_rand_score
 from sklearn.model_selection import KFold
@@ -34,10 +35,6 @@ def loaded(data, target="y", **options):
 
 def run(data, target="y", **options):
     return heldout.compare(data, target, "knn", metrics="auc", jobs=1, **options)
-
-
-def severities(evaluation):
-    return {finding.code: finding.severity for finding in evaluation.findings}
 
 
 @pytest.mark.parametrize(

@@ -6,6 +6,8 @@ import pandas as pd
 import polars as pl
 import pyarrow as pa
 import pytest
+from engine.made import scores
+from reading import codes
 
 from heldout.common.errors import InputError
 from heldout.intake import Reading, from_counts, load_predictions
@@ -22,14 +24,6 @@ def load(data=None, truth="y", scores=None, predicted=None, **options):
 
 def positive(given):
     return given.target.classes[given.target.positive]
-
-
-def scores(given):
-    return {name: output.scores.tolist() for name, output in given.test.outputs.items()}
-
-
-def codes(given):
-    return [finding.code for finding in given.findings]
 
 
 @pytest.mark.parametrize(

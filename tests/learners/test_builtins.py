@@ -2,7 +2,8 @@ import json
 
 import numpy as np
 import pytest
-from engine.made import codes, dataset, errors, reference_set, scores, signal
+from engine.made import dataset, errors, reference_set, scores, signal
+from reading import codes
 from reference import reference
 from sklearn.linear_model import LogisticRegression
 from sklearn.naive_bayes import CategoricalNB, GaussianNB

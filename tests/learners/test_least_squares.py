@@ -2,7 +2,8 @@
 
 import numpy as np
 import pytest
-from engine.made import codes, dataset, scores
+from engine.made import dataset, scores
+from reading import codes
 from scipy.sparse import issparse
 
 from heldout.engine import resample

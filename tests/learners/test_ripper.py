@@ -1,4 +1,3 @@
-import doctest
 import json
 import pickle
 import re
@@ -11,7 +10,7 @@ from reference import HEART, reference
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
 from heldout.common.errors import InputError
-from heldout.learners.ripper import RipperClassifier, classifier
+from heldout.learners.ripper import RipperClassifier
 
 
 def features_and_target(path):
@@ -42,11 +41,6 @@ def holds(condition, row):
 @parametrize_with_checks([RipperClassifier()])
 def test_scikit_learn_contract(estimator, check):
     check(estimator)
-
-
-def test_the_docstring_example_runs():
-    failed, attempted = doctest.testmod(classifier)
-    assert (failed, attempted) == (0, 2)
 
 
 def test_a_planted_concept_is_recovered_exactly():

@@ -5,6 +5,7 @@ import json
 import numpy as np
 import polars as pl
 import pytest
+from reading import bounds
 from scipy import stats
 
 import heldout
@@ -31,10 +32,6 @@ def passes(random):
 def latencies(random):
     size = random.normal(size=ROWS)
     return {m: np.exp(size + random.normal(at / 2, 0.5, ROWS)) for at, m in enumerate("xyz")}
-
-
-def bounds(estimate):
-    return estimate.low, estimate.high
 
 
 @pytest.mark.parametrize("hits", [0, 3, 98, ROWS])

@@ -7,6 +7,7 @@ import joblib
 import numpy as np
 import polars as pl
 import pytest
+from reading import messages
 from reference import ROOT
 from sklearn.linear_model import LinearRegression, LogisticRegression
 from sklearn.pipeline import make_pipeline
@@ -34,10 +35,6 @@ def printed_errors(run):
     text = next(card.text for card in run.results.models if card.model.startswith("cox"))
     bounds = np.array(re.findall(r"([\d.]+) to ([\d.]+)", text), float)
     return np.diff(np.log(bounds)).ravel() / 2 / 1.96
-
-
-def codes(run):
-    return {finding.code: finding.message for finding in run.results.findings}
 
 
 def test_cox_is_that_of_r_with_ties_and_weights():
@@ -87,7 +84,7 @@ def test_classifiers_learn_the_risk_at_the_horizon():
     for model in ("logistic", "own"):
         assert run.estimate("oe_ratio", model).value == pytest.approx(1, abs=0.04)
     assert run.estimate("oe_ratio", "knn").value < 0.93
-    assert "knn" in codes(run)["censoring_weights_unused"]
+    assert "knn" in messages(run)["censoring_weights_unused"]
     with pytest.raises(heldout.InputError, match="time to an event"):
         compare(LinearRegression())
 
@@ -124,9 +121,9 @@ def test_times_with_no_censoring_are_learnt():
 
 def test_the_follow_up_in_another_unit_is_doubted():
     run = compare("cox", COHORT.with_columns(x=pl.col("months") / 12))
-    assert "--ignore x" in codes(run)["follow_up_time"]
+    assert "--ignore x" in messages(run)["follow_up_time"]
 
 
 def test_follow_up_as_a_feature_is_offered_its_option():
     run = heldout.compare(COHORT, "relapse", "logistic", folds=3, repeats=1, jobs=1)
-    assert "--follow-up months" in codes(run)["follow_up_time"]
+    assert "--follow-up months" in messages(run)["follow_up_time"]

@@ -5,6 +5,7 @@ import json
 import numpy as np
 import polars as pl
 import pytest
+from reading import messages
 from reference import ROOT
 
 import heldout
@@ -32,10 +33,6 @@ def values(run, segment=None):
 
 def error(estimate):
     return (estimate.high - estimate.low) / 2 / Z
-
-
-def codes(run):
-    return {finding.code: finding.message for finding in run.results.findings}
 
 
 def test_values_and_classic_errors_are_those_of_r():
@@ -210,7 +207,7 @@ def test_either_label_can_be_the_event():
 
 
 def test_few_at_risk_and_survival_probabilities_are_pointed_out():
-    assert not codes(score(scores="extended", metrics=None))
-    assert "few_at_risk" in codes(score(horizon=112))
+    assert not messages(score(scores="extended", metrics=None))
+    assert "few_at_risk" in messages(score(horizon=112))
     backwards = score(COHORT.with_columns(base=1 - pl.col("base")))
-    assert "survival probabilities" in codes(backwards)["auc_below_chance"]
+    assert "survival probabilities" in messages(backwards)["auc_below_chance"]

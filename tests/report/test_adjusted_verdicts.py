@@ -2,13 +2,10 @@
 
 import numpy as np
 import pytest
+from reading import verdict_of
 
 import heldout
 from heldout.report.formats.exports import FORMATS
-
-
-def said(run):
-    return run.to_dict()["verdict"]["text"]
 
 
 def right_on(**rows):
@@ -29,7 +26,7 @@ def test_a_gap_that_excludes_zero_is_not_called_indistinguishable(adjusted_away)
     gap = adjusted_away.difference("accuracy", "a", "b")
     assert gap.low > 0
     assert gap.verdict == "undecided"
-    text = said(adjusted_away)
+    text = verdict_of(adjusted_away)
     assert "against c, a could still be" in text
     assert "Against b the interval of the gap, 0.05" in text
     assert "one pair alone" in text
@@ -46,16 +43,16 @@ def test_the_exact_test_is_named_where_no_adjustment_is_to_blame():
     assert gap.low > 0
     assert gap.p == pytest.approx(2 / 2**5)
     assert "exact test" in gap.note
-    assert "the test, which decides" in said(run)
-    assert "adjusted" not in said(run)
+    assert "the test, which decides" in verdict_of(run)
+    assert "adjusted" not in verdict_of(run)
 
 
 def test_the_headline_owns_up_to_the_adjustment():
     rows = right_on(a=range(150), baseline=range(15, 155), c=range(14, 156))
-    assert "allowing for how many were tried" in said(heldout.score(**rows))
+    assert "allowing for how many were tried" in verdict_of(heldout.score(**rows))
 
 
 def test_the_expected_score_is_approximate_where_the_models_own_is():
     rows = right_on(a=range(150), b=range(15, 155))
     run = heldout.score(**rows, group=np.arange(200) % 5)
-    assert said(run).count("approximate 95% CI") == 2
+    assert verdict_of(run).count("approximate 95% CI") == 2

@@ -5,6 +5,7 @@ from io import StringIO
 import numpy as np
 import polars as pl
 import pytest
+from reading import severities, verdict_of
 from sklearn.metrics import roc_auc_score
 
 import heldout
@@ -14,14 +15,6 @@ from heldout.report.formats.exports import FORMATS
 from heldout.report.prose import wording
 
 QUICK = {"folds": 5, "repeats": 1, "jobs": 1}
-
-
-def codes(run):
-    return {finding.code: finding.severity for finding in run.findings}
-
-
-def said(run):
-    return run.to_dict()["verdict"]["text"]
 
 
 def table(signal, rows=300, share=0.3):
@@ -40,7 +33,7 @@ def two_tests():
 
 
 def test_a_trade_off_is_named(two_tests):
-    text = said(heldout.score(**two_tests))
+    text = verdict_of(heldout.score(**two_tests))
     assert "keen is better in sensitivity by 0.1" in text
     assert "strict is better in specificity by 0.3" in text
     assert "told apart" not in text
@@ -78,7 +71,7 @@ def test_noise_is_neither_better_nor_worse_than_the_baseline(options):
     run = heldout.compare(table(0), "y", "cart(ccp_alpha=0)", **options, **QUICK)
     assert {each.verdict for each in run.results.differences} == {"undecided"}
     assert run.results.verdict.winner is None
-    assert said(run).startswith("No model is shown to beat the baseline")
+    assert verdict_of(run).startswith("No model is shown to beat the baseline")
 
 
 def test_a_classic_gap_to_the_baseline_keeps_its_figures_but_claims_nothing():
@@ -103,7 +96,7 @@ def test_noise_does_not_beat_the_baseline_in_an_average_over_classes():
 def test_skill_still_wins_in_a_metric_of_one_class():
     run = heldout.compare(table(1.5), "y", "logistic", metrics="specificity", **QUICK)
     assert run.results.verdict.winner == "logistic"
-    assert "It beats the baseline in balanced accuracy" in said(run)
+    assert "It beats the baseline in balanced accuracy" in verdict_of(run)
 
 
 def test_a_users_own_baseline_is_a_model_like_any_other(two_tests):
@@ -125,7 +118,7 @@ def test_a_users_own_baseline_is_a_model_like_any_other(two_tests):
 def test_a_memorising_learner_puts_its_estimator_in_doubt(signal, learner, estimator, doubted):
     options = {"scheme": "bootstrap", "repeats": 10, "estimator": estimator, "metrics": "auc"}
     run = heldout.compare(table(signal), "y", learner, jobs=1, **options)
-    assert (codes(run).get("memorising_learner") == "doubt") == doubted
+    assert (severities(run).get("memorising_learner") == "doubt") == doubted
 
 
 def test_an_out_of_bag_curve_carries_its_own_area():
@@ -161,7 +154,7 @@ def test_a_backward_score_is_found_whatever_the_metric(two_models, metric):
 def test_the_accuracy_warning_needs_accuracy_at_an_unchosen_threshold(options, warned):
     data = table(1, share=0.1)
     run = heldout.score(truth=data["y"], scores=1 / (1 + np.exp(4 - data["a"])), **options)
-    assert ("no_better_than_guessing" in codes(run)) == warned
+    assert ("no_better_than_guessing" in severities(run)) == warned
 
 
 def test_a_worse_model_takes_no_digits_from_a_better_one():
@@ -193,4 +186,4 @@ def test_a_pairs_words_square_with_its_interval():
 def test_an_auc_whose_interval_holds_chance_gets_no_grade():
     run = heldout.score(truth=[0, 0, 0, 1, 1, 1], scores=[1, 2, 4, 3, 5, 6])
     assert run.estimate("auc").low < 0.5 < 0.8 < run.estimate("auc").value
-    assert "very good" not in said(run)
+    assert "very good" not in verdict_of(run)

@@ -3,6 +3,7 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from reading import words
 from reference import HEART
 from rich.cells import cell_len
 from rich.console import Console
@@ -10,10 +11,6 @@ from rich.console import Console
 import heldout
 from heldout.report import digits
 from heldout.report.formats import terminal
-
-
-def words(text):
-    return " ".join(text.split())
 
 
 def test_every_view_fits_eighty_columns(any_run):

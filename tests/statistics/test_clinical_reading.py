@@ -3,6 +3,7 @@
 import numpy as np
 import polars as pl
 import pytest
+from reading import words
 from scipy import special
 
 import heldout
@@ -17,10 +18,6 @@ def centres(sizes, shifts=0.0):
     true = special.expit(odds + np.broadcast_to(shifts, len(sizes))[centre])
     columns = {"risk": special.expit(odds), "ill": rng.random(len(centre)) < true}
     return pl.DataFrame({"centre": [f"c{at}" for at in centre], **columns})
-
-
-def words(run):
-    return " ".join(str(run).split())
 
 
 def test_a_metric_that_noise_raises_is_not_pooled_or_tested():

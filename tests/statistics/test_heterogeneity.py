@@ -3,6 +3,7 @@
 import numpy as np
 import polars as pl
 import pytest
+from reading import codes
 from scipy import special, stats
 
 import heldout
@@ -25,10 +26,6 @@ DATA = centres([0.5, 0.8, 1.2, 1.5, 2.0, 3.0])
 
 def record(run, metric, by="centre"):
     return next(h for h in run.to_dict()["heterogeneity"] if (h["metric"], h["by"]) == (metric, by))
-
-
-def codes(run):
-    return [finding.code for finding in run.results.findings]
 
 
 @pytest.fixture(scope="module")

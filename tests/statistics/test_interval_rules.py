@@ -2,6 +2,7 @@
 
 import numpy as np
 import pytest
+from reading import bounds
 from scipy import optimize, special, stats
 from sklearn import metrics as sk
 
@@ -12,10 +13,6 @@ Z = stats.norm.ppf(0.975)
 
 def t(df):
     return stats.t.ppf(0.975, df)
-
-
-def bounds(each):
-    return each.low, each.high
 
 
 def wilson(share, rows, quantile=Z):

@@ -4,6 +4,7 @@ import math
 
 import numpy as np
 import pytest
+from reading import width
 from scipy import special, stats
 
 import heldout
@@ -15,10 +16,6 @@ def risks(random, rows, gaps=(1.5,), prevalence=0.3):
     truth = (np.arange(rows) < rows * prevalence).astype(int)
     noise = random.normal(size=(len(gaps), rows))
     return truth, *special.expit(np.array(gaps)[:, None] * (truth - 0.5) + noise)
-
-
-def width(each):
-    return each.high - each.low
 
 
 @pytest.mark.parametrize("level", [0.95, 0.997])

@@ -4,6 +4,7 @@ import math
 
 import numpy as np
 import pytest
+from reading import width
 from scipy import special, stats
 from sklearn import metrics as sk
 from sklearn.linear_model import LogisticRegression
@@ -18,10 +19,6 @@ def example(rows=400, seed=0):
     y = (random.random(rows) < 0.4).astype(int)
     a, b = (special.expit(gap * (y - 0.5) + random.normal(size=rows)) for gap in (1.8, 0.8))
     return y, a, b
-
-
-def width(each):
-    return each.high - each.low
 
 
 @pytest.mark.parametrize("interval", ["auto", "classic", "bootstrap"])
