@@ -18,6 +18,7 @@ from pathlib import Path
 import numpy as np
 import polars as pl
 from machine import hardware
+from pages import table
 from sklearn.base import clone
 
 from heldout.learners import C50Classifier, RipperClassifier
@@ -112,10 +113,6 @@ def write_arff(job, path):
             levels = ",".join(map(str, column.drop_nulls().unique().sort()))
             print(f"@attribute x{number}", f"{{{levels}}}" if is_ranked else "numeric", file=file)
         print("@data", job.write_csv(include_header=False, null_value="?"), sep="\n", file=file)
-
-
-def table(header, rows):
-    return "\n".join(f"| {' | '.join(row)} |" for row in [header, ["---"] * len(header), *rows])
 
 
 def quality_tables(named_jobs, options):

@@ -22,3 +22,8 @@ def measure_into(path, parts, only=None):
             print(written := parts[name](), end="\n\n", flush=True)
         page = with_tables(path.read_text(encoding="utf-8"), {name: written})
         path.write_text(page, encoding="utf-8")
+
+
+def table(header, rows):
+    lines = [header, ["---"] * len(header), *rows]
+    return "\n".join(f"| {' | '.join(map(str, line))} |" for line in lines)

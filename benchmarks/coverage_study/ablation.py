@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from unittest import mock
 
 import numpy as np
+import pages
 
 from coverage_study import tables
 from coverage_study.scenarios import CHOICE
@@ -98,4 +99,4 @@ def rows_of(scenario, runs, cache):
 def table(parts):
     rows = sorted(item for part in parts for item in part.items())
     header = ["change", "scenario", "runs", "metric", "coverage", "width", "false claims", "power"]
-    return {"ablation": tables.table(header, [row for _, row in rows])}
+    return {"ablation": pages.table(header, [row for _, row in rows])}

@@ -1,6 +1,7 @@
 """The study's outcomes as Markdown."""
 
 import numpy as np
+from pages import table
 from scipy import stats
 
 FLOOR = 0.92
@@ -19,11 +20,6 @@ def falls_short(cell, runs):
     """Under the floor beyond simulation error, counting only intervals that carry no flag."""
     missed = np.mean(~np.array(cell.held) & ~np.array(cell.flagged))
     return stats.binom.sf(round(missed * runs) - 1, runs, 1 - FLOOR) < 0.025
-
-
-def table(header, rows):
-    lines = [header, ["---"] * len(header), *rows]
-    return "\n".join("| " + " | ".join(map(str, line)) + " |" for line in lines)
 
 
 def percent(share):

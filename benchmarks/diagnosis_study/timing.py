@@ -1,6 +1,5 @@
 """Diagnosis beside sliceline and scikit-learn, each timed once after a warm-up."""
 
-import time
 from functools import partial
 
 import numpy as np
@@ -16,16 +15,14 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import KBinsDiscretizer, OneHotEncoder, StandardScaler
 from sklearn.tree import DecisionTreeClassifier
 from speed_study.learning import HEART, _made_table
-from speed_study.racing import HEADER, duration, line
+from speed_study.racing import HEADER, duration, line, timed
 
 import heldout
 from diagnosis_study.planted import customers
 
 
 def _seconds(call):
-    start = time.process_time()
-    call()
-    return time.process_time() - start
+    return timed(call)[0]
 
 
 def _raced(job, case, own, peer, name, target):

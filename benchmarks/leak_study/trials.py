@@ -5,6 +5,7 @@ from unittest import mock
 
 import numpy as np
 import polars as pl
+from pages import table
 
 import heldout
 from heldout.intake import load_dataset
@@ -41,7 +42,7 @@ def leaks(runs):
             rows.append([kind, f"{meaning} {strength}", f"{before:+.2f}", *shares, left])
     head = ["Leak", "Strength", "Optimism unchecked", "Closed", "Doubted", "Optimism left"]
     reached = sum(caught >= 0.95 for caught in large)
-    return _markdown(head, rows) + (
+    return table(head, rows) + (
         f"\n\nThe shares are of {runs} tables a row, and the optimism is the mean of {fitted}. Of "
         f"the {len(large)} rows whose unchecked optimism is {_LARGE} or more, {reached} are closed "
         "or doubted in at least 95% of runs."
@@ -62,7 +63,7 @@ def false_alarms(runs):
     found = {name: alarms(data, target) for name, data, target in real.clean_tables()}
     named = [f"`{name}`, {' and '.join(raised)}" for name, raised in found.items() if raised]
     rows.append(["Real", len(found), f"{len(named)}{': ' * bool(named)}{'; '.join(named)}"])
-    return _markdown(["Clean tables", "Tried", "With an alarm"], rows)
+    return table(["Clean tables", "Tried", "With an alarm"], rows)
 
 
 def repeated():
@@ -72,7 +73,7 @@ def repeated():
         name + "".join(f" ({one})" for one in found[name]) for name in found if name not in hits
     ]
     rows = [["Found", len(hits), ", ".join(hits)], ["Missed", len(misses), ", ".join(misses)]]
-    return _markdown(["The subject", "Tables", "Which"], rows)
+    return table(["The subject", "Tables", "Which"], rows)
 
 
 def cost(sizes):
@@ -100,7 +101,7 @@ def cost(sizes):
         whole = time.process_time() - start
         of_run = [f"{whole:.1f} s", f"{sum(spent) / whole:.1%}"] if is_run else ["not run", "–"]
         rows.append([f"{size:,}", f"{sum(spent):.2f} s", *of_run])
-    return _markdown(["Rows", "The checks", "The default run", "Share"], rows)
+    return table(["Rows", "The checks", "The default run", "Share"], rows)
 
 
 def _mixed(rows):
@@ -116,8 +117,3 @@ def _mixed(rows):
         sample="S" + (serial % 12).cast(pl.String) + "-" + serial.cast(pl.String),
         day=(serial % 1000 + 18_000).cast(pl.Date),
     )
-
-
-def _markdown(head, rows):
-    lines = [head, ["---"] * len(head), *rows]
-    return "\n".join(f"| {' | '.join(map(str, line))} |" for line in lines)

@@ -1,23 +1,21 @@
 """Two files that are joined on their ids, against the same rows in one file."""
 
 import tempfile
-import time
 from pathlib import Path
 
 import numpy as np
 import polars as pl
 
 import heldout
-from speed_study.racing import duration, line
+from speed_study.racing import duration, line, timed
 
 _ROWS = 10_000_000
 _TARGET = 2
 
 
 def _timed(data, **options):
-    start = time.process_time()
-    run = heldout.score(data, "y", "p", **options)
-    return time.process_time() - start, run.estimate("auc").value
+    seconds, run = timed(lambda: heldout.score(data, "y", "p", **options))
+    return seconds, run.estimate("auc").value
 
 
 def joins(rows=_ROWS):

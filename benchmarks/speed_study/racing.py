@@ -52,3 +52,13 @@ def race(job, case, ours, peers, target, tolerance=1e-9):
     fastest = min(best, key=best.get)
     peer, ratio = f"{duration(best[fastest])}, {fastest}{absent}", best[fastest] / own
     return line(job, case, duration(own), peer, f"{ratio:#.3g}×", f"{target}×", met=ratio >= target)
+
+
+def timed(call, turns=1):
+    """The least CPU time of some turns, and the answer."""
+    times = []
+    for _ in range(turns):
+        start = time.process_time()
+        answer = call()
+        times.append(time.process_time() - start)
+    return min(times), answer

@@ -3,14 +3,13 @@
 import shutil
 import subprocess
 import tempfile
-import time
 from pathlib import Path
 
 import numpy as np
 import polars as pl
 
 import heldout
-from speed_study.racing import duration, line
+from speed_study.racing import duration, line, timed
 
 HORIZON = 1.0
 CASE = "continuous times, half of them events"
@@ -28,16 +27,6 @@ def cohort(rows):
     a, b = (known + noise * random.standard_normal(rows) for noise in (0.3, 0.6))
     risks = {"a": -np.expm1(-np.exp(a / 2)), "b": -np.expm1(-np.exp(b / 2))}
     return pl.DataFrame({"event": (onset <= end) * 1, "time": np.minimum(onset, end), **risks})
-
-
-def timed(call, turns):
-    """The least CPU time of some turns, and the answer."""
-    times = []
-    for _ in range(turns):
-        start = time.process_time()
-        answer = call()
-        times.append(time.process_time() - start)
-    return min(times), answer
 
 
 def in_r(table, package, call, turns):
