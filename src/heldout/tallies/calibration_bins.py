@@ -25,15 +25,12 @@ class BinsLedger(Ledger):
     def _bin(self, block: Block) -> Ints:
         return self._bins[block.entries]
 
-    def _gap(self, block: Block) -> Floats:
-        sample = self.sample
-        truth, probability = sample.truth[block.entries], sample.prediction[block.entries]
-        return np.asarray(np.subtract(truth, probability, dtype=np.float64))
-
     @cached_property
     def _gaps(self) -> Floats:
         sample = self.sample
-        gaps = sample.pools.collect(lambda block: block.weighted(self._gap(block), sample.mass))
+        gaps = sample.pools.collect(
+            lambda block: block.weighted(sample.residual(block), sample.mass)
+        )
         return sample.count(self._bin, BINS, gaps) / sample.pool_mass[:, None]
 
     def tally(self, draws: Array | None = None) -> Floats:
@@ -44,7 +41,9 @@ class BinsLedger(Ledger):
 
         def change(block: Block) -> Floats:
             sign = signs[block.span].take(self._bin(block) + block.pools.offsets(BINS))
-            slope = (sign * self._gap(block) - block.expand(value)) / block.expand(sample.pool_mass)
+            slope = (sign * sample.residual(block) - block.expand(value)) / block.expand(
+                sample.pool_mass
+            )
             return leave_out(sample, block, slope)
 
         return sample.pools.collect(change)
@@ -55,7 +54,7 @@ class BinsLedger(Ledger):
 
         def variance(block: Block) -> Floats:
             # The larger of the squared residual and the model's own binomial variance.
-            gap = np.abs(self._gap(block))
+            gap = np.abs(sample.residual(block))
             return block.weighted(gap * np.maximum(gap, 1 - gap), sample.squared_mass)
 
         noise = np.sqrt(sample.count(self._bin, BINS, sample.pools.collect(variance)))

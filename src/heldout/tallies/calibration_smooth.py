@@ -52,15 +52,11 @@ class SmoothLedger(Ledger):
         """Each cell's place among those that hold weight. An entry of none may land in any."""
         return np.asarray(np.maximum(self._held.cumsum(dtype=np.int32) - 1, 0))
 
-    def _residual(self, block: Block) -> Floats:
-        sample = self.sample
-        return sample.truth[block.entries] - sample.prediction[block.entries].astype(np.float64)
-
     def _sums(self) -> Floats:
         sample, slots = self.sample, self._slots()
         table = np.zeros((5, slots[-1] + 1))
         for block in sample.pools.blocks():
-            slot, residual = slots.take(self._index(block)), self._residual(block)
+            slot, residual = slots.take(self._index(block)), sample.residual(block)
             first, ones = slot.min(), np.ones(len(slot))
             slot = (slot - first).astype(np.intp)
             terms = (
@@ -111,7 +107,7 @@ class SmoothLedger(Ledger):
 
         def change(block: Block) -> Floats:
             own, through = self._fits[2].take(slots.take(self._index(block)), axis=1)
-            return leave_out(self.sample, block, own + through * self._residual(block))
+            return leave_out(self.sample, block, own + through * self.sample.residual(block))
 
         return self.sample.pools.collect(change)
 

@@ -58,6 +58,11 @@ class Sample:
             classes=2,
         )
 
+    def residual(self, block: Block) -> Floats:
+        """The truth less the prediction, in double precision."""
+        truth, prediction = self.truth[block.entries], self.prediction[block.entries]
+        return np.asarray(np.subtract(truth, prediction, dtype=np.float64))
+
     def count(self, cell: Callable[[Block], Ints], cells: int, mass: Array | None) -> Floats:
         """The mass of each pool's entries in each of some cells, as `[pool, cell]`."""
         table = np.zeros((len(self.pools), cells))
