@@ -171,3 +171,24 @@ def test_a_report_of_many_models_names_them_all_and_draws_the_leaders(two_models
 def test_no_heading_stands_over_nothing():
     run = heldout.compare(HEART, "disease", "sklearn.svm:SVC", folds=2, repeats=1, jobs=1)
     assert "Probabilities" not in run.summary()
+
+
+def test_the_scores_of_a_rare_outcome_spread_over_the_bins():
+    rng = np.random.default_rng(0)
+    risk = 1 / (1 + np.exp(7 - 1.5 * rng.normal(size=20_000)))
+    run = heldout.score(truth=rng.random(len(risk)) < risk, scores=risk, metrics="auc")
+    ax = run.plot("scores", Figure().add_subplot())
+    bins = [curve["y"] for curve in run.to_dict()["curves"] if curve["kind"] == "scores"]
+    assert ax.get_xscale() == "log"
+    assert np.sum(bins, axis=1) == pytest.approx([1, 1], abs=1e-4)
+    assert np.max(bins) < 0.3
+
+
+def test_segments_differ_from_the_least_to_the_most_of_those_large_enough():
+    error = {"a": 2000, "b": 45_100, "tiny": 900_000}
+    city = np.repeat(list(error), [200, 200, 4])
+    price = np.linspace(1e5, 9e5, len(city))
+    miss = np.array([error[name] for name in city]) * np.resize([0.5, -1.5], len(city))
+    run = heldout.score(truth=price, predicted=price + miss, by=city, metrics="mae")
+    (found,) = (each.message for each in run.findings if each.code == "segments_differ")
+    assert "from 2,000 where segment is a to 45,100 where segment is b" in found

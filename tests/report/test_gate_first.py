@@ -84,3 +84,14 @@ def test_a_finding_of_many_models_is_said_once(two_models):
     text = " ".join(run.summary().split())
     assert text.count("cannot be taken at face value") == 1
     assert re.search(r"The like is found for (m\d+, ){4}m\d+ and 2 more", text)
+
+
+@pytest.mark.parametrize(
+    ("options", "share"),
+    [({}, 0.25), ({"prevalence": 0.4}, 0.4), ({"weight": np.resize([3, 1, 1, 1], 400)}, 0.5)],
+)
+def test_net_benefit_comes_with_that_of_treating_all(options, share):
+    truth, risk = np.resize([1, 0, 0, 0], 400), np.linspace(0.01, 0.6, 400)
+    run = heldout.score(truth=truth, scores=risk, metrics="net_benefit(threshold=0.2)", **options)
+    (said,) = re.findall(r"at 0.2 is (\S+) from treating all", " ".join(run.summary().split()))
+    assert float(said) == pytest.approx(share - (1 - share) * 0.2 / 0.8, abs=5e-4)

@@ -155,6 +155,7 @@ def analyse(
         *predictions.findings,
         *findings.of_direction(results, roles.backward_aucs(tested, results)),
         *calibration.findings(results),
+        *calibration.treating_all(tested, metrics, outcome),
         *findings.of_results(results, tested),
         *segments.findings(results),
         *stray_spellings(predictions.rows),

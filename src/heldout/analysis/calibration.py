@@ -8,7 +8,7 @@ import numpy as np
 from heldout.analysis.estimation.assessment import Assessment
 from heldout.analysis.estimation.panel import Panel
 from heldout.analysis.prevalence import restated
-from heldout.common.phrases import repeated_option
+from heldout.common.phrases import repeated_option, roughly
 from heldout.common.vectors import are_zeros_and_ones
 from heldout.metrics import of_probabilities
 from heldout.metrics.metric import Metric
@@ -124,8 +124,8 @@ def treating_all(panel: Panel, metrics: Sequence[Metric], outcome: Outcome) -> I
             value = everyone.value("all", metric)[0]
             yield Finding(
                 "treat_all",
-                f"With no model, the {metric.label} is {value:.3g} from treating all, and 0 from "
-                "treating none. A model is worth using only above both.",
+                f"With no model, the {metric.label} is {roughly(value)} from treating all, and 0 "
+                "from treating none. A model is worth using only above both.",
                 "note",
             )
 
@@ -137,8 +137,8 @@ def _may_be_complements(results: Results, model: str) -> bool:
         return False
     return any(
         each.value <= 0.5
-        for each in results.estimates
-        if each.model == model and each.segment is None and each.metric in ("c_index", "auc")
+        for each in results.overall_estimates
+        if each.model == model and each.metric in ("c_index", "auc")
     )
 
 

@@ -5,11 +5,12 @@ from dataclasses import replace
 
 import numpy as np
 
-from heldout.common.phrases import where
+from heldout.common.phrases import roughly, where
 from heldout.common.vectors import Ints
 from heldout.outcomes import outcome_of
 from heldout.records.predictions import Predictions, Segments
 from heldout.records.results import Finding, Results
+from heldout.records.small_segments import extremes
 
 _CLEARLY = 0.01  # one run in twenty would be a false alarm at the usual level
 
@@ -55,16 +56,8 @@ def findings(results: Results) -> Iterator[Finding]:
         is_leading = (test.model,) == verdict.ranking[:1] and test.metric == verdict.metric
         if not (is_leading and test.p * len(columns) < _CLEARLY):
             continue
-        own = set(results.segments_of(test.by))
-        values = sorted(
-            (e.value, e.segment)
-            for e in results.estimates
-            if (e.model, e.metric, e.class_) == (test.model, test.metric, None)
-            and e.segment in own
-            and np.isfinite(e.value)
-        )
         least, most = (
-            f"{v:.3g} {where(columns, str(name))}" for v, name in (values[0], values[-1])
+            f"{roughly(e.value)} {where(columns, str(e.segment))}" for e in extremes(results, test)
         )
         yield Finding(
             "segments_differ",

@@ -32,6 +32,12 @@ def counted(count: SupportsInt, noun: str) -> str:
     return f"{int(count):,} {noun}{'s' * (int(count) != 1)}"
 
 
+def roughly(value: float) -> str:
+    """Three digits, with no exponent on a large amount: `0.205`, `451,000`."""
+    text = f"{value:.3g}"
+    return f"{float(text):,.0f}" if 1000 <= abs(float(text)) < 1e15 else text
+
+
 def every_digit(threshold: float) -> str:
     """Text that `--threshold` reads back as the very same number."""
     return repr(float(threshold)).removesuffix(".0")

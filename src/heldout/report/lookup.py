@@ -5,7 +5,7 @@ from math import inf, isnan
 
 from heldout.outcomes import outcome_of
 from heldout.records.predictions import BASELINE
-from heldout.records.results import Cut, Difference, Estimate, Rank, Results
+from heldout.records.results import Cut, Difference, Estimate, Rank, Results, without_segments
 
 _PER_CLASS_SHORT_SET = ("sensitivity", "precision", "f1", "specificity", "auc")
 _OF_RISKS = ("auc", "oe_ratio", "calibration_slope", "brier_scaled", "average_precision")
@@ -18,7 +18,7 @@ _LEADERBOARD, _FITTED_LEADERBOARD = 5, 8
 
 def overall(estimates: tuple[Estimate, ...]) -> dict[tuple[str, str], Estimate]:
     """By model and metric, the estimates that are for no one class or segment."""
-    return {(e.model, e.metric): e for e in estimates if e.class_ is None and e.segment is None}
+    return {(e.model, e.metric): e for e in without_segments(estimates) if e.class_ is None}
 
 
 def ranked_estimates(results: Results) -> dict[tuple[str, str], Estimate]:
@@ -28,7 +28,7 @@ def ranked_estimates(results: Results) -> dict[tuple[str, str], Estimate]:
 
 def scored_models(results: Results) -> list[str]:
     """The models that have held-out estimates, best first."""
-    scored = {estimate.model for estimate in results.estimates}
+    scored = {estimate.model for estimate in results.overall_estimates}
     return [card.model for card in results.models if card.model in scored]
 
 
@@ -77,7 +77,7 @@ def _headline(results: Results) -> tuple[str, ...]:
 
 
 def per_class_metrics(results: Results, *, short: bool) -> list[str]:
-    present = {estimate.metric for estimate in results.estimates if estimate.class_ is not None}
+    present = {e.metric for e in results.overall_estimates if e.class_ is not None}
     shown = _PER_CLASS_SHORT_SET if short and not results.settings.metrics else results.metrics
     return [metric for metric in shown if metric in present]
 

@@ -1,10 +1,9 @@
 """Which of many segments a reader sees first, and which are folded away."""
 
 from heldout.records.results import Results
+from heldout.records.small_segments import undersized
 from heldout.report import lookup
 
-FEWEST_ROWS = 30
-FEWEST_EVENTS = 5
 _FEW = 10  # so many are taken in at a glance, in their own order
 
 
@@ -12,10 +11,7 @@ def too_small(results: Results) -> set[str]:
     """Of many segments, those too small to judge. One that still shows a fault is not."""
     if len(results.segments) <= _FEW:
         return set()
-    small = {name for name, rows in results.segments.items() if rows < FEWEST_ROWS}
-    for name, events in results.segment_events.items():
-        if min(events, results.segments[name] - events) < FEWEST_EVENTS:
-            small.add(name)
+    small = undersized(results)
     if len(small) == len(results.segments):
         return set()
     small -= {judged.segment for judged in results.requirements if judged.status == "refuted"}

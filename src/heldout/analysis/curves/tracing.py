@@ -21,6 +21,7 @@ from heldout.tallies.threads import MANY_ENTRIES
 
 MOST_POINTS = 1000
 _SCORE_BINS = 20
+_RARE = 0.02
 _CALIBRATION_BINS = 10
 _ROWS_A_CALIBRATION_BIN = 15
 _QUANTILE_SAMPLE = 200_000
@@ -208,6 +209,9 @@ class Tracer:
         scores = self.sample.prediction
         span = (0.0, 1.0) if bounded else (float(scores.min()), float(scores.max()))
         edges = np.histogram_bin_edges([], _SCORE_BINS, span)
+        mass = self.whole.by_class(self.whole.mass)[0]
+        if bounded and 0 < (share := mass[1] / mass.sum()) < _RARE:  # or one bin would hold all
+            edges = np.logspace(np.floor(np.log10(share)) - 2, 0, _SCORE_BINS + 1)
         counts = binned(self.whole, edges[1:-1], self.sample.mass)[0]
         for label, own in zip(labels, counts.T, strict=True):
             if own.any():

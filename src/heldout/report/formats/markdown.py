@@ -41,7 +41,7 @@ def _blocks(results: Results) -> Iterator[str]:
         yield from (f"### {section.title}", " ".join(map(escaped, section.sentences)))
         yield from map(_table, section.grids)
     if tables := "\n\n".join(map(_table, outline.differences(results))):
-        yield f"<details><summary>Every pair</summary>\n\n{tables}\n\n</details>"
+        yield f"<details><summary>Pair by pair</summary>\n\n{tables}\n\n</details>"
 
 
 def _paragraph(sentences: Sequence[str]) -> str:

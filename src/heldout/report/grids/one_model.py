@@ -124,9 +124,7 @@ def per_class(
     results: Results, model: str, metrics: Sequence[str], *, worst_first: bool = False
 ) -> Grid:
     """`worst_first` goes by the first metric."""
-    found = {
-        (e.class_, e.metric): e for e in results.estimates if e.model == model and e.segment is None
-    }
+    found = {(e.class_, e.metric): e for e in results.overall_estimates if e.model == model}
     notes, title = Footnotes(), "Each class against the rest"
     sizes = dict(zip(results.classes, results.tested_class_counts, strict=True))
     names = list(sizes)

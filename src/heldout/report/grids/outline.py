@@ -4,6 +4,7 @@ from dataclasses import replace
 
 from heldout.common.phrases import counted
 from heldout.records.results import Results
+from heldout.records.small_segments import FEWEST_EVENTS, FEWEST_ROWS
 from heldout.report import lookup, segment_order
 from heldout.report.grids import comparison, confusions, diagnostic, one_model, summaries
 from heldout.report.grids.grid import Grid
@@ -64,7 +65,7 @@ def details(results: Results, *, brief: bool = False) -> list[Grid]:
     if per_class and (len(models) == 1 or results.settings.metrics):
         if brief and len(results.classes) > _FEW_CLASSES and not results.settings.metrics:
             per_class = per_class[:2]
-        grids += [_of_classes(results, m, per_class, brief) for m in lookup.leaders(results)]
+        grids += [_of_classes(results, m, per_class, brief) for m in models]
     grids += diagnostic.tables(results) + summaries.added_value(results)
     return grids + segments(results, brief=brief)
 
@@ -87,10 +88,10 @@ def _large_segments(results: Results, metric: str) -> Grid:
     grid = comparison.segments(results, metric, segment_order.shown(results, metric))
     notes = list(grid.notes)
     if small := segment_order.too_small(results):
-        few = f", or {segment_order.FEWEST_EVENTS} with or without the event"
+        few = f", or {FEWEST_EVENTS} with or without the event"
         notes.append(
             f"Left out as too small to judge: {counted(len(small), 'segment')} with under "
-            f"{segment_order.FEWEST_ROWS} rows{few * bool(results.segment_events)}. The page, the "
+            f"{FEWEST_ROWS} rows{few * bool(results.segment_events)}. The page, the "
             "CSV and the JSON have them."
         )
     title = grid.title + segment_order.caption(results, metric)

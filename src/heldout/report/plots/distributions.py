@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.colors import LinearSegmentedColormap
+from matplotlib.ticker import NullLocator
 
 from heldout.records.results import Curve, Results
 from heldout.report import digits
@@ -30,6 +31,10 @@ def scores(ax: Axes, results: Results, models: Sequence[str]) -> None:
     spans = [(min(c.x[0] for c in pair), max(c.x[-1] for c in pair)) for pair in rows.values()]
     shared = len(set(spans)) == 1 or all(low >= 0 and high <= 1 for low, high in spans)
     style.frame(ax, "score" if shared else "score, from each model's lowest to its highest")
+    if shared and all(_is_logarithmic(pair[0].x) for pair in rows.values()):
+        ax.set_xscale("log")
+        ax.xaxis.set(minor_locator=NullLocator(), major_formatter="{x:g}")
+        ax.xaxis.label.set_text("Score; the first bar holds all lower ones")
     for row, (model, pair) in enumerate(rows.items()):
         low, high = (0, 1) if shared else spans[row]
         tallest = max(max(curve.y) for curve in pair) or 1
@@ -46,6 +51,11 @@ def scores(ax: Axes, results: Results, models: Sequence[str]) -> None:
             )
         ax.axhline(row, color=palette.GUIDE, linewidth=0.6)
     style.name_rows(ax, list(rows))
+
+
+def _is_logarithmic(edges: Sequence[float]) -> bool:
+    """As the bins of a rare outcome's risks are."""
+    return edges[-1] - edges[-2] > 2 * (edges[1] - edges[0])
 
 
 def confusion(ax: Axes, results: Results, models: Sequence[str]) -> None:

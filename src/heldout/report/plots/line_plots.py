@@ -40,8 +40,8 @@ def series(results: Results, kind: str, models: Sequence[str], metric: str = "")
     pens = palette.class_pens(results) if by_class else palette.model_pens(results)
     scores = {
         e.class_ if by_class else e.model: e
-        for e in results.estimates
-        if e.metric == metric and e.segment is None and (e.model == curves[0].model or not by_class)
+        for e in results.overall_estimates
+        if e.metric == metric and (e.model == curves[0].model or not by_class)
     }
     lines = []
     for curve in curves:

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from math import isnan
 
 from heldout.records.results import Estimate, Heterogeneity, Results
+from heldout.records.small_segments import extremes
 from heldout.report import digits, lookup
 from heldout.report.prose import wording
 from heldout.report.text import listed
@@ -69,19 +70,13 @@ def _uneven_calibration(results: Results) -> Iterator[str]:
         is_leading = (one.model,) == results.verdict.ranking[:1] and one.metric == "oe_ratio"
         if results.doubts or not (is_leading and one.p * len(results.by_columns) < _CLEARLY):
             continue
-        own = set(results.segments_of(one.by))
-        ratios = [
-            e.value
-            for e in results.estimates
-            if (e.model, e.metric, e.class_) == (one.model, one.metric, None)
-            if e.segment in own and not isnan(e.value)
-        ]
-        if max(ratios) < _LARGE_RATIO * min(ratios):
+        least, most = (e.value for e in extremes(results, one))
+        if most < _LARGE_RATIO * least:
             continue
         new = one.unseen and not isnan(one.pooled)
         yield (
             f"The calibration of {wording.in_prose(one.model)} differs by {unit(one.by)}: the O/E "
-            f"ratio runs from {min(ratios):.2f} to {max(ratios):.2f} ({digits.p_stated(one.p)})"
+            f"ratio runs from {least:.2f} to {most:.2f} ({digits.p_stated(one.p)})"
             + (f", and in a new one may be {figures(one)[2]}." if new else ".")
         )
 
