@@ -55,20 +55,11 @@ def analyse(
     Segments too crowded to list all their pairs list the first model's, and those of `paired`.
     """
     target, rows, outcome = predictions.target, predictions.rows, outcome_of(predictions.target)
-    asked = metrics_named(settings) if asked is None else asked
-    check_settings(settings)
-    check_applicable(settings, target, asked)
-    counting.check_size(predictions)
-    many_models.check_size(predictions)
-    asked = ready(asked, target, rows)
+    asked = _checked(predictions, settings, metrics_named(settings) if asked is None else asked)
     roles = _Roles(predictions, settings)
     judged = predictions.validation or predictions.test
     panel = roles.panel(judged)
-    metrics = choose_metrics(asked, settings, predictions, panel)
-    preferred = metrics if asked else recalibration.ranking_metrics(predictions, metrics)
-    ranked_by = choose_ranking(preferred, settings, outcome, panel)
-    if ranked_by.name not in [metric.name for metric in metrics]:
-        metrics.append(ranked_by)
+    metrics, preferred, ranked_by = roles.metrics(asked, panel)
     spared = metrics if asked else many_models.sparing_pairs(metrics, ranked_by)
     metrics = spared if many_models.crowds_pairs(predictions) else metrics
 
@@ -162,10 +153,25 @@ def analyse(
         *(roles.of_training_gap(panel, apparent) if apparent else ()),
         *many_models.findings(predictions, metrics, in_segments),
         *findings.of_design(predictions.design),
-        *findings.of_ranking((asked or preferred or outcome.ranking_metrics)[0], ranked_by, panel),
+        *findings.of_ranking(preferred, ranked_by, panel),
         *findings.of_choices(results, panel),
     ]
-    found.sort(key=lambda finding: _GRAVEST_FIRST.index(finding.severity))
+    return _with_findings(results, found)
+
+
+def _checked(
+    predictions: Predictions, settings: Settings, asked: Sequence[Metric]
+) -> Sequence[Metric]:
+    """The metrics asked for, ready to use, unless something must be refused."""
+    check_settings(settings)
+    check_applicable(settings, predictions.target, asked)
+    counting.check_size(predictions)
+    many_models.check_size(predictions)
+    return ready(asked, predictions.target, predictions.rows)
+
+
+def _with_findings(results: Results, found: Sequence[Finding]) -> Results:
+    found = sorted(found, key=lambda finding: _GRAVEST_FIRST.index(finding.severity))
     results = replace(results, findings=tuple(found))
     if results.doubts:  # nothing can be promised of new data
         return replace(results, verdict=replace(results.verdict, expected=None))
@@ -187,6 +193,21 @@ class _Roles:
         kept = forecasts if only is None else {model: forecasts[model] for model in only}
         predictions = self.predictions if by is None else segments.within(self.predictions, by)
         return Panel(Layout.of(predictions, entries, by), kept)
+
+    def metrics(self, asked: Sequence[Metric], panel: Panel) -> tuple[list[Metric], Metric, Metric]:
+        """Those to report, the first choice to rank by, and the one that can rank."""
+        predictions, outcome = self.predictions, outcome_of(self.predictions.target)
+        metrics = choose_metrics(asked, self.settings, predictions, panel)
+        preferred = metrics if asked else recalibration.ranking_metrics(predictions, metrics)
+        ranked_by = choose_ranking(preferred, self.settings, outcome, panel)
+        if ranked_by.name not in [metric.name for metric in metrics]:
+            metrics.append(ranked_by)
+        return metrics, (asked or preferred or outcome.ranking_metrics)[0], ranked_by
+
+    def blend(self, panel: Panel) -> Blend | None:
+        if not self.predictions.design.is_blended:
+            return None
+        return Blend(self.predictions, self.decisions, panel.layout)
 
     def with_segments(
         self,
@@ -215,9 +236,7 @@ class _Roles:
         ranking: Metric | None = None,
         only_of: Collection[str] | None = None,
     ) -> Assessment:
-        predictions, blend = self.predictions, None
-        if predictions.design.is_blended:
-            blend = Blend(predictions, self.decisions, panel.layout)
+        predictions, blend = self.predictions, self.blend(panel)
         final = None
         if predictions.apparent and panel.layout.design is not None:
             final = self.panel(predictions.apparent, panel.layout.by)
@@ -250,9 +269,7 @@ class _Roles:
         return self.assess(Panel(panel.layout, forecasts), [AUC]).estimates if forecasts else ()
 
     def of_training_gap(self, panel: Panel, apparent: Panel) -> Iterator[Finding]:
-        predictions, blend = self.predictions, None
-        if predictions.design.is_blended:
-            blend = Blend(predictions, self.decisions, panel.layout)
+        predictions, blend = self.predictions, self.blend(panel)
         outcome, prevalence = outcome_of(predictions.target), self.settings.prevalence
         for gap in training_gap.gaps(panel, apparent, outcome, prevalence):
             yield from training_gap.overfitting(gap, out_of_bag=blend is not None)
