@@ -27,6 +27,7 @@ ALLOWED = {
     "learners/ripper/search.py:_extend": "how many rows no rule covers yet",
     "report/lookup.py:positive_share": "no positive class, no share",
     "report/plots/figures.py:_draw": "names the positive class, if there is one",
+    "tallies/plain_area.py:plain_area": "whether a kernel can read a bare vector's type",
 }
 
 
