@@ -37,7 +37,12 @@ class _Text(str):
 class Evaluation:
     """Estimates, differences and a verdict, with the predictions that they rest on.
 
-    `results` holds every figure as plain records, and `predictions` every model's output.
+    `compare`, `score` and `counts` make one. It shows itself at a prompt and in a notebook.
+
+    Attributes:
+        results: Every figure, as dataclasses whose fields are named as those of the JSON.
+        predictions: Every model's output for each row and split. For a table of them, save a
+            .parquet file.
     """
 
     def __init__(
@@ -136,12 +141,13 @@ class Evaluation:
         )
 
     def by_split(self, *metrics: Any) -> tuple[SplitFigure, ...]:
-        """Each model's figures on the held-out rows of each split, ready for a data frame.
+        """Each model's figures on the held-out rows of each split, ready for `pandas.DataFrame`.
 
-        With no metric it gives all the run's that have one value a model. Splits share training
-        rows, so the spread of these figures is no standard error: `estimate` has the interval.
+        Splits share training rows, so the spread of these figures is no standard error: `estimate`
+        has the interval.
 
-            pandas.DataFrame(run.by_split("auc"))
+        Args:
+            *metrics: Their names. By default, all the run's that have one value for a model.
         """
         if not self.predictions.design.has_fits:
             raise InputError("These predictions were given, so the run has no splits.")
@@ -155,11 +161,11 @@ class Evaluation:
     def fitted(self, model: str | None = None) -> Any:
         """The model fitted on all the training rows, as a scikit-learn estimator.
 
-        It holds its preparation, so it takes the raw table, and it predicts the user's own labels.
-        Each call fits it anew, with the run's seed. The model is optional if there is one.
+        It holds its preparation, so it takes the raw table, and it predicts your own labels. Each
+        call fits it anew, with the run's seed. Only the result of `compare` has models.
 
-            model = heldout.compare("examples/heart.csv", "disease", "logistic").fitted("logistic")
-            model.predict_proba("examples/heart.csv")
+        Args:
+            model: Its name. Optional if there is one besides the baseline.
         """
         if self._final_models is None:
             raise InputError(
@@ -169,10 +175,14 @@ class Evaluation:
         return self._final_models(self._working_model(model))
 
     def require(self, *rules: str | Iterable[str]) -> tuple[Requirement, ...]:
-        """Raise `RequirementError`, an `AssertionError`, unless every rule is shown to hold.
+        """Raise unless every rule is shown to hold, and return the judgements.
 
-        A rule reads `"auc(new) >= 0.8"` or `"auc(new) - auc(old) >= -0.01"`, and is judged on the
-        interval, overall and in every segment. With no rule, those given as `require=` count.
+        Args:
+            *rules: Such as "auc(new) >= 0.8" or "auc(new) - auc(old) >= -0.01". Each is judged on
+                the interval, overall and in every segment. By default, those given as `require=`.
+
+        Raises:
+            RequirementError: If a rule is refuted or undecided. It is an `AssertionError`.
         """
         __tracebackhide__ = True  # pytest then points at the caller's line
         texts = [text for rule in rules for text in as_tuple(rule)]
@@ -192,14 +202,14 @@ class Evaluation:
         """The table, the verdict and the findings, as the command line prints them.
 
         Args:
-            show_models: Also print the readable models, as `--show-models` does.
+            show_models: Whether to add the fitted rules, trees and coefficients.
         """
         from heldout.report.formats import terminal
 
         return _Text(terminal.plain_text(self.results, show_models=show_models))
 
     def to_dict(self) -> dict[str, Any]:
-        """Everything, as `--json` prints it. An undefined or infinite value is None."""
+        """Everything, as a .json report has it. An undefined or infinite value is None."""
         from heldout.report.formats import plain_data
 
         return plain_data.to_dict(self._charted)
@@ -208,7 +218,8 @@ class Evaluation:
         """Draw a figure, and return its axes.
 
         Args:
-            kind: Such as `"roc"` or `"calibration"`.
+            kind: Such as "estimates", "roc", "calibration" or "confusion". For one that this run
+                lacks, the error lists those that it has.
             ax: The Matplotlib axes to draw on. By default, new ones.
         """
         from heldout.report.plots import figures
@@ -216,9 +227,11 @@ class Evaluation:
         return figures.draw(self._charted, kind, ax)
 
     def save(self, path: AnyPath) -> None:
-        """Write .html, .json, .csv, .md or .tex; or .parquet, which `score` can read back.
+        """Write a report or a saved run, in place of any file of that name.
 
-        A name that ends in .splits.csv gets the figures of `by_split`.
+        Args:
+            path: Its ending gives the format: .html, .json, .csv, .md or .tex; .splits.csv for the
+                figures of `by_split`; or .parquet for a run that `score` can read back.
         """
         from heldout import saved
         from heldout.report.formats.exports import FORMATS, splits_csv
@@ -234,7 +247,12 @@ class Evaluation:
                 draft.write_bytes(FORMATS[suffix](results).encode(errors="replace"))
 
     def save_figures(self, folder: AnyPath, format: str = "svg") -> None:
-        """Write every figure that applies into a folder, as svg, pdf or png."""
+        """Write every figure that applies, each in a file named after its kind.
+
+        Args:
+            folder: It is made if need be.
+            format: "svg", "pdf" or "png".
+        """
         from heldout.report.plots import figures
 
         folder = outputs.check_figures(folder, format)

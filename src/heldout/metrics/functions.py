@@ -8,20 +8,13 @@ from typing import Any
 import numpy as np
 
 from heldout.metrics import registry
+from heldout.metrics.docstrings import docstring
 from heldout.metrics.inputs import read_sample
 from heldout.metrics.inputs.timing import with_follow_up
 from heldout.metrics.metric import Metric
 from heldout.tallies.sample import Sample
 
 _TIMING = ("follow_up", "horizon")
-_PREDICTIONS = {
-    "labels": "classes; or probabilities, cut at 0.5; or any scores, with `threshold`",
-    "scores": "scores that are higher for the positive class, or a column for each class",
-    "probabilities": "probabilities of the positive class, or a column for each class",
-    "values": "numbers",
-    "hazards": "scores that rise with the risk. `truth` says whether the event ended `follow_up`, "
-    "and with a `horizon` only the events up to it count",
-}
 
 
 def _value(metric: Metric, sample: Sample) -> Any:
@@ -76,11 +69,5 @@ def as_function(name: str) -> Callable[..., float]:
 
     function.__name__ = function.__qualname__ = name
     function.__module__ = "heldout.metrics"
-    function.__doc__ = f"""{declared.explanation}
-
-{declared.definition} NaN when {declared.undefined}.
-
-`prediction` holds {_PREDICTIONS[declared.needs]}. `pos_label` and `sample_weight` are
-scikit-learn's names for `positive` and `weight`; `make_scorer` needs those.
-"""
+    function.__doc__ = docstring(declared)
     return function

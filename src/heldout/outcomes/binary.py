@@ -14,8 +14,9 @@ from heldout.metrics.asking import as_scorer, costs_of_rules
 from heldout.metrics.metric import Metric
 from heldout.outcomes.categorical import Categorical
 from heldout.outcomes.learning import TwoClasses
+from heldout.records.curves import CurveKind
 from heldout.records.predictions import Output, Rows
-from heldout.records.results import CurveKind, Results, Task
+from heldout.records.results import Results, Task
 from heldout.tallies.confusion import DEFAULT_THRESHOLD, at_or_above
 
 _RARE = 0.05  # of the rows

@@ -14,8 +14,9 @@ from heldout.metrics.declaration import Needs
 from heldout.metrics.metric import Metric
 from heldout.outcomes.learning import Learning
 from heldout.outcomes.observed import Observed
+from heldout.records.curves import CurveKind
 from heldout.records.predictions import Output, Rows, Target
-from heldout.records.results import CurveKind, Followed, Results, Task
+from heldout.records.results import Followed, Results, Task
 
 Forecasts: TypeAlias = Mapping[Needs, Array]
 

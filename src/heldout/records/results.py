@@ -6,6 +6,7 @@ from itertools import takewhile
 from math import nan
 from typing import Literal, TypeAlias
 
+from heldout.records.curves import Curve, Numbers, OperatingPoints
 from heldout.records.diagnosis import Diagnosis
 from heldout.records.drift import Drift, SplitFigure
 from heldout.records.options.settings import IntervalKind as IntervalKind
@@ -13,33 +14,41 @@ from heldout.records.options.settings import Settings as Settings
 
 Task: TypeAlias = Literal["binary", "multiclass", "regression", "values", "survival"]
 Judgement: TypeAlias = Literal["better", "worse", "undecided"]
-CurveKind: TypeAlias = Literal[
-    "roc", "precision_recall", "gains", "calibration", "calibration_smooth", "risks",
-    "decision", "scores", "predicted",
-    "kaplan_meier",
-]  # fmt: skip
 Reading: TypeAlias = Literal[
     "very good", "reasonable", "poor", "chance-level", "worse than chance",
     "not clearly different from chance",
 ]  # fmt: skip
-Numbers: TypeAlias = tuple[float, ...]
 
 
 @dataclass(frozen=True, slots=True)
 class Estimate:
-    """A metric of one model, with its interval. `class_` and `segment` are None overall."""
+    """A metric of one model, with its interval.
+
+    Attributes:
+        model: The model's name.
+        metric: The metric's name.
+        value: NaN where it is undefined.
+        low: The interval's lower end, or NaN where there is no interval.
+        high: Its upper end.
+        method: How the interval was made, in words fit for a paper.
+        note: Why the value or the interval is missing, or what to bear in mind.
+        class_: The class that it is about, or None overall.
+        segment: The segment that it is about, or None overall.
+        approximate: Whether the interval may not hold its level here. The note says why.
+        known: Whether no sample could give another value, so that it has no interval.
+    """
 
     model: str
     metric: str
     value: float
     low: float = nan
     high: float = nan
-    method: str | None = None  # how the interval was made, in words fit for a paper
+    method: str | None = None
     note: str | None = None
     class_: str | None = None
     segment: str | None = None
-    approximate: bool = False  # the interval may not hold its level here; the note says why
-    known: bool = False  # no sample could give another value, so it has no interval
+    approximate: bool = False
+    known: bool = False
 
 
 def without_segments(estimates: Iterable[Estimate]) -> tuple[Estimate, ...]:
@@ -49,7 +58,22 @@ def without_segments(estimates: Iterable[Estimate]) -> tuple[Estimate, ...]:
 
 @dataclass(frozen=True)
 class Difference:
-    """`model` minus `versus`. The verdict is about `model`, in the metric's own direction."""
+    """One model's metric minus another's, on the same rows.
+
+    Attributes:
+        model: The model that the verdict is about.
+        versus: The model that is subtracted.
+        metric: The metric's name.
+        value: `model` minus `versus`, whichever way the metric is better.
+        low: The interval's lower end. It does not allow for the number of pairs.
+        high: Its upper end.
+        p: The p-value of this pair alone.
+        p_adjusted: The same, allowing for the number of pairs (Holm) and of segments.
+        test: The test's name, in words fit for a paper.
+        verdict: "better", "worse" or "undecided", by `p_adjusted`. Undecided does not mean equal.
+        note: Why a figure is missing, or what to bear in mind.
+        segment: The segment that it is about, or None overall.
+    """
 
     model: str
     versus: str
@@ -117,15 +141,20 @@ class Heterogeneity:
 class Finding:
     """Something to look at, with what to do.
 
-    A `note` only records a choice that was made. A `doubt` says that the figures are probably not
-    what new data will give, and names the option that settles it.
+    Attributes:
+        code: Its kind, such as "rare_class", for a program to test.
+        message: What was found and what to do, for a reader.
+        severity: A "doubt" says that the figures are probably not what new data will give, and
+            stops any rule from holding. A "warning" needs a look. A "note" records a choice.
+        rows: How many were left out, where that is what it tells of.
+        model: Set where each of many models may get the same finding.
     """
 
     code: str
     message: str
     severity: Literal["doubt", "warning", "note"] = "warning"
-    rows: int | None = None  # how many were left out, where that is what it tells of
-    model: str | None = None  # set where each of many models may get the same finding
+    rows: int | None = None
+    model: str | None = None
 
 
 @dataclass(frozen=True)
@@ -273,7 +302,21 @@ class Procedure:
 
 @dataclass(frozen=True)
 class Requirement:
-    """A `--require` rule, judged on the interval, overall or in one segment."""
+    """A rule, judged on the interval, overall or in one segment or class.
+
+    Attributes:
+        rule: The rule as it was written.
+        status: "holds", "refuted" or "undecided".
+        value: The estimate or the difference that was judged.
+        low: Its interval's lower end.
+        high: Its upper end.
+        segment: The segment that was judged, or None overall.
+        more_rows: About how many more would settle an undecided rule.
+        note: Why it is undecided, where the interval is not the reason.
+        class_: The class that was judged, for a metric with a value for each.
+        bound: The number in the rule.
+        at_least: Whether the value must lie above the bound, and not below it.
+    """
 
     rule: str
     status: Literal["holds", "refuted", "undecided"]
@@ -281,56 +324,11 @@ class Requirement:
     low: float
     high: float
     segment: str | None = None
-    more_rows: int | None = None  # about how many more would settle an undecided rule
+    more_rows: int | None = None
     note: str | None = None
     class_: str | None = None
     bound: float = nan
-    at_least: bool = True  # the value must lie above the bound, and not below it
-
-
-@dataclass(frozen=True)
-class Curve:
-    """Points to draw, thinned when there are many. `low` and `high` are a pointwise band on `y`.
-
-    roc: false against true positive rate; straight lines between the points enclose the AUC.
-    precision_recall: recall, precision; a precision holds back to the previous recall. `chance` is
-    the share of positives, averaged over the splits as the curve is.
-    gains: share of rows flagged, share of positives found.
-    calibration: mean predicted probability, observed share.
-    calibration_smooth: predicted probability, and the observed share by lowess.
-    risks: bin edges (one more than `y`), share of all rows in each; the last holds any beyond it.
-    decision: threshold probability, net benefit. Treating all is the curve of model None, and its
-    `chance` is the share of positives.
-    scores: bin edges (one more than `y`), share of the rows of class `class_` in each bin.
-    kaplan_meier: time, and the share with no event so far, of the risk group `class_`.
-    predicted: actual and predicted values, for a seeded sample of the rows when there are many.
-    """
-
-    model: str | None
-    kind: CurveKind
-    x: Numbers
-    y: Numbers
-    threshold: Numbers | None = None
-    low: Numbers | None = None
-    high: Numbers | None = None
-    class_: str | None = None
-    chance: float | None = None
-    area: float | None = None  # of an out-of-bag curve, whose model's estimate is another figure
-    at_risk: tuple[tuple[float, int], ...] = ()  # of a Kaplan-Meier curve: some times, and the rows
-
-
-@dataclass(frozen=True)
-class OperatingPoints:
-    """What a two-class model does at each of some rising thresholds, in the score's own units."""
-
-    model: str
-    threshold: Numbers
-    tp: Numbers
-    fp: Numbers
-    fn: Numbers
-    tn: Numbers
-    metrics: Mapping[str, Numbers]  # sensitivity, specificity, precision, npv
-    start: int  # the position of the threshold in use
+    at_least: bool = True
 
 
 @dataclass(frozen=True)
@@ -411,9 +409,22 @@ class Results:
 
 @dataclass(frozen=True)
 class Plan:
-    """A test set's size, and the interval to expect from it if the metric is as expected.
+    """A study's size, and the interval to expect from it if the metric is as expected.
 
-    With `parameters` it is the size for developing a model: the largest of `criteria`.
+    Attributes:
+        metric: The metric's name.
+        expected: The value that was assumed.
+        prevalence: The share of positives that was assumed.
+        level: The confidence level.
+        rows: The rows needed, or those given. With `parameters`, the largest of `criteria`.
+        positives: How many of them are positive, where there is a prevalence.
+        negatives: How many are negative.
+        low: The lower end of the interval to expect; NaN with `parameters`.
+        high: Its upper end.
+        width: Its full width.
+        auc: The AUC that a calibration slope's plan assumes.
+        parameters: Those of the model to be developed.
+        criteria: The rows that each of Riley's aims takes.
     """
 
     metric: str
@@ -426,6 +437,6 @@ class Plan:
     low: float = nan
     high: float = nan
     width: float = nan
-    auc: float | None = None  # that a calibration slope's plan assumes
+    auc: float | None = None
     parameters: int | None = None
-    criteria: Mapping[str, int] = field(default_factory=dict)  # the rows that each aim takes
+    criteria: Mapping[str, int] = field(default_factory=dict)

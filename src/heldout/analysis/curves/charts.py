@@ -17,8 +17,9 @@ from heldout.analysis.thresholds.units import with_own_charts
 from heldout.inference.basis import normal_quantile
 from heldout.metrics.registry import AUC, find
 from heldout.outcomes import outcome_of
+from heldout.records.curves import Curve, OperatingPoints
 from heldout.records.predictions import Predictions
-from heldout.records.results import Curve, OperatingPoints, Results
+from heldout.records.results import Results
 from heldout.tallies.confusion import Confusion
 
 _SLIDER_METRICS = tuple(map(find, ("sensitivity", "specificity", "precision", "npv")))

@@ -9,7 +9,7 @@ from heldout.analysis.curves.tracing import Tracer, binned, numbers, tables_at
 from heldout.common.vectors import Floats
 from heldout.inference.of_risks import net_benefit_reach
 from heldout.inference.score_intervals import wilson
-from heldout.records.results import Curve
+from heldout.records.curves import Curve
 from heldout.tallies.calibration_smooth import SmoothLedger
 from heldout.tallies.confusion import Confusion
 from heldout.tallies.incidence import IncidenceLedger

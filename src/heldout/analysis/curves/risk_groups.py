@@ -7,7 +7,7 @@ import numpy as np
 from heldout.analysis.curves.tracing import numbers
 from heldout.analysis.estimation.layout import Layout, pick
 from heldout.common.vectors import Floats, Ints, codes_of
-from heldout.records.results import Curve
+from heldout.records.curves import Curve
 from heldout.tallies.follow_up import FollowUp, Product
 from heldout.tallies.pools import Pools
 

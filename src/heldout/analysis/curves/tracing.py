@@ -11,7 +11,7 @@ import numpy as np
 from heldout.common.compiled import lazy_kernel
 from heldout.common.vectors import Array, Floats, Ints
 from heldout.inference.score_intervals import wilson
-from heldout.records.results import Curve, CurveKind, Numbers
+from heldout.records.curves import Curve, CurveKind, Numbers
 from heldout.tallies.confusion import Confusion
 from heldout.tallies.pools import Block, Pools
 from heldout.tallies.ranking_ledger import RankingLedger

@@ -3,7 +3,8 @@
 from collections.abc import Iterable
 from dataclasses import replace
 
-from heldout.records.results import Curve, ModelCard, Numbers, OperatingPoints, Results
+from heldout.records.curves import Curve, Numbers, OperatingPoints
+from heldout.records.results import ModelCard, Results
 
 
 def lower_markers(cards: Iterable[ModelCard]) -> set[str]:

@@ -23,24 +23,27 @@ class C50Classifier(NativeClassifier):
     It takes data frames with text columns and missing values as they are. The method is that of
     Quinlan (1993) and of Kuhn and Johnson (2013, chapter 14).
 
-    Parameters
-    ----------
-    trials : the most models to boost; 1 fits a single one.
-    rules : turn each tree into a set of if-then rules.
-    confidence : the confidence factor for pruning, above 0 and at most 0.5; lower prunes more.
-    min_cases : the fewest rows that two branches of a test must each have.
-    global_pruning : also drop the subtrees that do least for their size; not used for rules.
-    costs : the cost of each mistake. Either a table with a row for each true class and a column
-        for each predicted class, in the order of `classes_` unless pandas labels them; or a
-        dictionary, in which a mistake left out costs 1: `{(true, predicted): cost}`,
-        `{true: {predicted: cost}}` or `{true: cost}`.
+    Args:
+        trials: The most models to boost; 1 fits a single one.
+        rules: Whether to turn each tree into a set of if-then rules.
+        confidence: The confidence factor for pruning, above 0 and at most 0.5. Lower prunes more.
+        min_cases: The fewest rows that two branches of a test must each have.
+        global_pruning: Whether to also drop the subtrees that do least for their size. Not for
+            rules.
+        costs: The cost of each mistake. Either a table with a row for each true class and a column
+            for each predicted class, in the order of `classes_` unless pandas labels them; or a
+            dict, in which a mistake left out costs 1: `{(true, predicted): cost}`,
+            `{true: {predicted: cost}}` or `{true: cost}`.
 
-    Examples
-    --------
-    >>> model = C50Classifier().fit([[1], [2], [3], [7], [8], [9]], list("aaabbb"))
-    >>> print(model.describe())
-    x0 <= 5: a (3 rows, 0 wrong)
-    x0 > 5: b (3 rows, 0 wrong)
+    Attributes:
+        classes_: The labels, sorted.
+        size_: The number of leaves, or of rules without the default, summed over the trials.
+
+    Examples:
+        >>> model = C50Classifier().fit([[1], [2], [3], [7], [8], [9]], list("aaabbb"))
+        >>> print(model.describe())
+        x0 <= 5: a (3 rows, 0 wrong)
+        x0 > 5: b (3 rows, 0 wrong)
     """
 
     def __init__(
@@ -61,7 +64,11 @@ class C50Classifier(NativeClassifier):
         self.costs = costs
 
     def predict(self, X: Any) -> NDArray[Any]:
-        """The most probable class or, with `costs`, the class of lowest expected cost."""
+        """The most probable class or, with `costs`, the class of lowest expected cost.
+
+        Args:
+            X: A table with the columns that `fit` was given.
+        """
         chosen = self._choose(self.predict_proba(X))
         return self.classes_[chosen]
 

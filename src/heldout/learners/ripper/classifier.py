@@ -17,26 +17,21 @@ class RipperClassifier(NativeClassifier):
 
     Takes numbers, text and missing values as they are. `describe()` gives the rules as text.
 
-    Parameters
-    ----------
-    passes : int, default=2
-        How many times the rules of each class are optimised. 0 gives IREP*.
-    min_cases : float, default=2
-        The least weight of its own class that a rule must keep while it is grown.
-    random_state : int, numpy Generator or RandomState, or None, default=0
-        Seeds the splits into growing and pruning rows. None gives other splits at every fit.
+    Args:
+        passes: How many times the rules of each class are optimised. 0 gives IREP*.
+        min_cases: The least weight of its own class that a rule must keep while it is grown.
+        random_state: Seeds the splits into growing and pruning rows. With None, each fit has
+            others.
 
-    Attributes
-    ----------
-    size_ : int
-        The number of rules, with the default rule.
+    Attributes:
+        classes_: The labels, sorted.
+        size_: The number of rules, with the default rule.
 
-    Examples
-    --------
-    >>> doses = [[dose] for dose in range(40)]
-    >>> print(RipperClassifier().fit(doses, ["safe"] * 30 + ["toxic"] * 10).describe())
-    if x0 > 29 then toxic (10 rows, 0 wrong)
-    otherwise safe (30 rows, 0 wrong)
+    Examples:
+        >>> doses = [[dose] for dose in range(40)]
+        >>> print(RipperClassifier().fit(doses, ["safe"] * 30 + ["toxic"] * 10).describe())
+        if x0 > 29 then toxic (10 rows, 0 wrong)
+        otherwise safe (30 rows, 0 wrong)
     """
 
     size_unit_ = "rules"

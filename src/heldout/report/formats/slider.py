@@ -5,7 +5,8 @@ from dataclasses import dataclass
 from math import isnan
 from typing import Any
 
-from heldout.records.results import OperatingPoints, Results
+from heldout.records.curves import OperatingPoints
+from heldout.records.results import Results
 from heldout.report import digits
 from heldout.report.grids.grid import Cell
 from heldout.report.plots import palette

@@ -7,7 +7,8 @@ from matplotlib.axes import Axes
 from matplotlib.colors import LinearSegmentedColormap
 from matplotlib.ticker import NullLocator
 
-from heldout.records.results import Curve, Results
+from heldout.records.curves import Curve
+from heldout.records.results import Results
 from heldout.report import digits
 from heldout.report.grids import confusions
 from heldout.report.plots import palette, style

@@ -8,7 +8,8 @@ import numpy as np
 from matplotlib.axes import Axes
 
 from heldout.outcomes import outcome_of
-from heldout.records.results import Curve, Results
+from heldout.records.curves import Curve
+from heldout.records.results import Results
 from heldout.report import digits
 from heldout.report.plots import palette, style
 
