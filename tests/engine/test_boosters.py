@@ -13,7 +13,6 @@ import numpy as np
 import pandas as pd
 import pytest
 import skrub
-from catboost import CatBoostClassifier, CatBoostRegressor
 from estimator_study.parity import FOLDS, expected, gap, in_polars, outcome, table
 from imblearn.over_sampling import SMOTE
 from lightgbm import LGBMClassifier, LGBMRegressor
@@ -29,6 +28,8 @@ from xgboost import XGBClassifier, XGBRegressor
 import heldout
 from heldout.engine.estimators import adapting
 
+_catboost = pytest.importorskip("catboost", reason="CatBoost has no wheel for this Python")
+CatBoostClassifier, CatBoostRegressor = _catboost.CatBoostClassifier, _catboost.CatBoostRegressor
 HISTOGRAM = ensemble.HistGradientBoostingClassifier, ensemble.HistGradientBoostingRegressor
 QUIET_CAT = {"verbose": 0, "allow_writing_files": False, "thread_count": 1}
 BOOSTERS = {
