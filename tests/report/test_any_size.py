@@ -14,7 +14,7 @@ from sklearn.metrics import confusion_matrix
 import heldout
 from heldout.analysis import with_charts
 from heldout.learners.describe.typesetting import aligned
-from heldout.report.formats import html, inline, slider
+from heldout.report.formats import html, inline, latex, slider
 from heldout.report.grids import confusions
 from heldout.report.prose import wording
 from heldout.report.text import folded
@@ -192,3 +192,12 @@ def test_segments_differ_from_the_least_to_the_most_of_those_large_enough():
     run = heldout.score(truth=price, predicted=price + miss, by=city, metrics="mae")
     (found,) = (each.message for each in run.findings if each.code == "segments_differ")
     assert "from 2,000 where segment is a to 45,100 where segment is b" in found
+
+
+def test_latex_places_its_floats_before_too_many_wait():
+    row = np.arange(700 * 30)
+    run = heldout.score(truth=row % 7.0, predicted=row % 5.0, by=row // 30, metrics="mae")
+    runs = [
+        part.count(r"\begin{table}") for part in latex.document(run.results).split(r"\clearpage")
+    ]
+    assert sum(runs) > 18 >= max(runs)

@@ -11,7 +11,7 @@ from heldout.analysis.estimation.panel import Panel
 from heldout.analysis.thresholds.picking import PARTS
 from heldout.analysis.thresholds.units import lower_markers
 from heldout.common.labels import MOST_CLASSES_IN_FULL
-from heldout.common.phrases import every_digit, first_few, repeated_option, where
+from heldout.common.phrases import every_digit, first_few, repeated_option, roughly, where
 from heldout.metrics.metric import Metric
 from heldout.metrics.registry import ACCURACY, AUC
 from heldout.outcomes import outcome_of
@@ -106,7 +106,8 @@ def _reversed_segments(results: Results) -> Iterator[Finding]:
     for each in results.differences:
         lost = each.verdict == "worse" and each.metric == verdict.metric
         if lost and each.segment is not None and (each.model,) == verdict.ranking[:1]:
-            losses.setdefault(each.versus, []).append(f"{each.segment} ({each.value:+.3g})")
+            gap = "+" * (each.value > 0) + roughly(each.value)
+            losses.setdefault(each.versus, []).append(f"{each.segment} ({gap})")
     for rival, segments in losses.items():
         yield Finding(
             "segment_reversal",

@@ -39,6 +39,7 @@ _Cells: TypeAlias = list[list[list[str]]]  # by row, column and line
 _NAME_WIDTH = 36
 _MOST_LINES = 40  # a float cannot break across pages
 _MOST_FIGURES_A_ROW = 8
+_MOST_WAITING_FLOATS = 16  # LaTeX stops with an error when too many await a place
 _SHRINK_TO_FIT = r"\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}{%"
 
 
@@ -51,7 +52,9 @@ def document(results: Results) -> str:
     opening = list(filter(None, [*conclusion.doubts(results), gating.headline(results), *judged]))
     grids[:1] = [replace(first, notes=[facts, *first.notes]) for first in grids[:1]]
     parts = (part for grid in grids for part in _parts(grid))
-    tables = (_table(*part, [] if at else opening) for at, part in enumerate(parts))
+    tables = [_table(*part, [] if at else opening) for at, part in enumerate(parts)]
+    for at in range(_MOST_WAITING_FLOATS, len(tables), _MOST_WAITING_FLOATS):
+        tables[at] = f"\\clearpage\n{tables[at]}"
     return "\n\n".join([r"% Needs \usepackage{booktabs,graphicx}", *tables]) + "\n"
 
 
