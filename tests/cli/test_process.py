@@ -23,9 +23,12 @@ class Learner(DummyClassifier):
 
 SLOW_METRIC = """
 import heldout
+from heldout.cli import progress
+
+progress._BAR_SECONDS, progress._FRAME_SECONDS = 0, 0.01
 
 def slow(truth, predicted):
-    time.sleep(0.004)
+    time.sleep(0.05)
     return (truth == predicted).mean()
 
 slow = heldout.metric(slow, better="higher", needs="labels")
@@ -83,7 +86,7 @@ def on_a_terminal(start, words):
     ("words", "stage"), [(OWN_LEARNER, b"Fitting"), (f"{SCORE} --metric mine:slow", b"Estimating")]
 )
 def test_a_terminal_gets_a_progress_bar_on_long_work(start, folder, words, stage):
-    (folder / "mine.py").write_text(LEARNER.format(seconds=1) + SLOW_METRIC)
+    (folder / "mine.py").write_text(LEARNER.format(seconds=0.2) + SLOW_METRIC)
     shown, out = on_a_terminal(start, words)
     assert (stage in shown, stage in out, b"303 rows" in out) == (True, False, True)
 

@@ -196,7 +196,7 @@ def test_segments_differ_from_the_least_to_the_most_of_those_large_enough():
 
 def test_latex_places_its_floats_before_too_many_wait():
     row = np.arange(700 * 30)
-    run = heldout.score(truth=row % 7.0, predicted=row % 5.0, by=row // 30, metrics="mae")
+    run = heldout.score(truth=np.sin(row), predicted=np.cos(row), by=row // 30, metrics="mae")
     runs = [
         part.count(r"\begin{table}") for part in latex.document(run.results).split(r"\clearpage")
     ]
