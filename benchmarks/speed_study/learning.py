@@ -86,6 +86,6 @@ JOBS = {
         "`compare`, four learners, 10×10 CV on heart", pd.read_csv(HEART), repeats=10, target=15
     ),
     "compare-20k": lambda: _with_each_worker_count(
-        "`compare`, four learners, 10-fold, 20,000 rows", _made_table(20_000), repeats=1, target=2
+        "`compare`, four learners, 10-fold, 20,000 rows", _made_table(20_000), repeats=1, target=3
     ),
 }

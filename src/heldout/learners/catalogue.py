@@ -178,8 +178,8 @@ BUILTINS: Mapping[str, Builtin] = {
     ),
     "knn": Builtin(
         "k-nearest neighbours",
-        "sklearn.neighbors:KNeighborsClassifier",
-        "sklearn.neighbors:KNeighborsRegressor",
+        "heldout.learners.neighbours:KNeighborsClassifier",
+        "heldout.learners.neighbours:KNeighborsRegressor",
         Matrix(scale=True, fill=True),
         _knn,
         tuned="n_neighbors",

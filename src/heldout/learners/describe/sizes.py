@@ -5,7 +5,6 @@ from typing import Any
 import numpy as np
 
 from heldout.learners.describe.wrappers import unwrapped
-from heldout.learners.naive_bayes import MixedNB
 
 _LINEAR_FAMILIES = ("sklearn.linear_model", "sklearn.svm", "sklearn.discriminant_analysis")
 
@@ -19,7 +18,7 @@ def size_of(estimator: Any) -> tuple[float | None, str | None]:
         return 1.0, "leaves"
     if leaves := leaves_by_tree(model):
         return float(sum(leaves)), "leaves"
-    if isinstance(model, MixedNB) or hasattr(model, "theta_"):
+    if hasattr(model, "theta_"):
         return float(_naive_bayes_parameters(model)), "coefficients"
     if is_linear(model):
         return float(
@@ -48,8 +47,6 @@ def leaves_by_tree(model: Any) -> list[int]:
 
 
 def _naive_bayes_parameters(model: Any) -> int:
-    gaussian = getattr(model, "gaussian_", model)
-    categorical = getattr(model, "categorical_", None)
-    each_class = 0 if gaussian is None else 2 * gaussian.theta_.shape[1]
-    each_class += 0 if categorical is None else int(np.sum(categorical.n_categories_ - 1))
+    levels = sum(shares.shape[1] - 1 for shares in getattr(model, "level_shares_", ()))
+    each_class: int = 2 * model.theta_.shape[1] + levels
     return len(model.classes_) * (each_class + 1) - 1

@@ -14,7 +14,6 @@ from heldout.learners.describe.tree_outline import tree_text
 from heldout.learners.describe.typesetting import aligned, number
 from heldout.learners.describe.wrappers import terms_after, unwrapped
 from heldout.learners.inputs import Term
-from heldout.learners.naive_bayes import MixedNB
 from heldout.learners.native import NativeClassifier
 from heldout.records.predictions import Target
 
@@ -72,7 +71,7 @@ def _model_text(
         return tree_text(model, terms, classes)
     if leaves := leaves_by_tree(model):
         return _ensemble_text(model, leaves, terms)
-    if isinstance(model, MixedNB) or hasattr(model, "theta_"):
+    if hasattr(model, "theta_"):
         return _naive_bayes_text(model, terms, classes)
     if is_linear(model):
         return linear_text(model, terms, target, classes, margins)
@@ -109,19 +108,15 @@ def _ensemble_text(model: Any, leaves: list[int], terms: list[Term]) -> str:
 
 
 def _naive_bayes_text(model: Any, terms: list[Term], classes: Sequence[str]) -> str:
-    gaussian = getattr(model, "gaussian_", model)
-    categorical: Any = getattr(model, "categorical_", None)
-    counts = (gaussian or categorical).class_count_
+    counts, numeric = model.class_count_, model.theta_.shape[1]
     rows = [["", *classes], ["(all rows)", *(f"{share:.0%}" for share in counts / counts.sum())]]
-    numeric = 0 if gaussian is None else gaussian.theta_.shape[1]
     for at, term in enumerate(terms[:numeric]):
-        means = gaussian.theta_[:, at] * term.scale + term.centre
-        spreads = np.sqrt(gaussian.var_[:, at]) * term.scale
+        means = model.theta_[:, at] * term.scale + term.centre
+        spreads = np.sqrt(model.var_[:, at]) * term.scale
         cells = (f"{number(m)} ± {number(s, 3)}" for m, s in zip(means, spreads, strict=True))
         rows.append([term.column + f" = {term.level}" * (term.level is not None), *cells])
-    for at, term in enumerate(terms[numeric:] if categorical else ()):
-        shares = np.exp(categorical.feature_log_prob_[at]).T
-        for level, by_class in zip(term.levels, shares, strict=True):
+    for term, shares in zip(terms[numeric:], getattr(model, "level_shares_", ()), strict=False):
+        for level, by_class in zip(term.levels, shares.T, strict=True):
             rows.append([f"{term.column} = {level}", *(f"{share:.0%}" for share in by_class)])
     title = "In each class, the mean ± standard deviation of a number, or the share of a level:"
     return "\n".join([title, *aligned(rows, headed=True)])
