@@ -5,6 +5,8 @@ import sys
 import numpy as np
 import pytest
 
+from heldout.common import compiled
+
 SOURCES = {
     "__init__": "",
     "unrelated": "WIDTH = 80",
@@ -19,9 +21,9 @@ class Pair(NamedTuple):
     high: int
 """,
     "helpers": """
-from heldout.common.compiled import kernel
+from heldout.common.compiled import subroutine
 from toy.constants import SCALE
-@kernel
+@subroutine
 def scaled(x, extra=0):
     return SCALE * x + extra
 """,
@@ -113,6 +115,28 @@ def test_damaged_files_are_made_again(toy, damage):
         stored[: {"emptied": 0, "cut short": middle, "one bit": None}[damage]].tofile(path)
     assert run() == (1106, False)
     assert run() == (1106, True)
+
+
+def test_only_a_kernel_that_is_not_on_disk_needs_compiling(toy):
+    def needs_compiling():
+        main = load()
+        return compiled.needs_compiling(main.total, main.constants.Pair(3, 5))
+
+    assert needs_compiling()
+    run()
+    assert not needs_compiling()
+    edit(toy / "helpers.py", "SCALE * x", "SCALE - x")
+    assert needs_compiling()
+
+
+def test_a_small_loop_is_compiled_only_by_much_work_and_then_loaded(toy, monkeypatch):
+    def is_interpreted(size):
+        monkeypatch.setattr(compiled, "_interpreted", 0)
+        loop = compiled.lazy_kernel(load().first)
+        return isinstance(loop(np.ones(size)), np.float64)  # machine code gives a plain float
+
+    edit(toy / "main.py", "@kernel", "def first(values):\n    return values[0]\n@kernel")
+    assert [is_interpreted(size) for size in (10, 10**6, 10)] == [True, False, False]
 
 
 def test_a_kernel_runs_although_it_cannot_be_kept(toy):

@@ -5,6 +5,7 @@ import os
 import subprocess
 import sys
 import tempfile
+import time
 from functools import partial
 from pathlib import Path
 
@@ -12,12 +13,15 @@ import numpy as np
 import polars as pl
 
 import heldout
-from speed_study.racing import line, race
+from speed_study.learning import HEART
+from speed_study.racing import duration, line, race
 from speed_study.scoring import SHAPES, predictions
 
 _PARQUET_ROWS = 100_000_000
 _PART_ROWS = 5_000_000
 _MEMORY_TARGET = 5
+# Half of what version 0.1 took: 12.6 s, against 2 s for a later run.
+_FIRST_RUN_TARGET = 3.15
 _SCORE = (sys.executable, "-m", "heldout", "score", "--truth", "truth", "--score", "score")
 # A child's peak starts from its parent's size, so a small process stands between.
 _PEAK = """import resource, subprocess, sys
@@ -25,9 +29,10 @@ subprocess.run(sys.argv[1:], check=True)
 print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss, file=sys.stderr)"""
 
 
-def _run(folder, *command):
+def _run(folder, *command, **variables):
     """Bytecode is kept, as after an ordinary installation."""
     settings = os.environ | {"PYTHONDONTWRITEBYTECODE": "", "PYTHONPYCACHEPREFIX": folder}
+    settings |= variables
     return subprocess.run(command, check=True, capture_output=True, text=True, env=settings)
 
 
@@ -54,6 +59,30 @@ def _start_up():
         )
 
 
+def _first_run():
+    """The README's first command with no machine code on disk, and again with it."""
+    command = (sys.executable, "-m", "heldout", "compare", HEART, "--target", "disease")
+    with tempfile.TemporaryDirectory() as folder:
+
+        def timed(turn):
+            start = time.perf_counter()
+            done = _run(folder, *command, NUMBA_CACHE_DIR=f"{folder}/machine code {turn}")
+            return time.perf_counter() - start, done.stdout
+
+        firsts, laters = ([timed(turn) for turn in range(3)] for _ in range(2))
+    np.testing.assert_equal(len({output for _, output in firsts + laters}), 1)
+    first, later = min(firsts)[0], min(laters)[0]
+    yield line(
+        "the README's `heldout compare`, whole process",
+        "nothing compiled yet",
+        duration(first),
+        f"{duration(later)}, a later run",
+        f"{first / later:.2f}×",
+        f"at most {_FIRST_RUN_TARGET}×",
+        met=first <= _FIRST_RUN_TARGET * later,
+    )
+
+
 def _peak_memory():
     """The file repeats one part, so its AUC is that of the part."""
     for case in ("continuous, balanced", "tied, 1% positive"):
@@ -78,4 +107,4 @@ def _peak_memory():
         )
 
 
-JOBS = {"start-up": _start_up, "memory": _peak_memory}
+JOBS = {"start-up": _start_up, "first-run": _first_run, "memory": _peak_memory}

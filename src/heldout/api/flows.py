@@ -22,6 +22,7 @@ from heldout.intake import Reading, from_counts, joined, load_dataset, load_pred
 from heldout.intake.predictions.markers import Scales
 from heldout.metrics.asking import find_among
 from heldout.metrics.metric import Metric
+from heldout.outcomes import outcome_of
 from heldout.records.dataset import Dataset
 from heldout.records.diagnosis import Origin
 from heldout.records.options.comparing import Features, Fitting, Running, Splitting, Training
@@ -51,21 +52,26 @@ def compare(call: Call) -> Evaluation:
     asked = in_own_labels(asked, dataset.target, training.data, training.target)
     ready(asked, dataset.target, dataset.rows)  # so that a broken function costs no fits
 
-    from heldout import engine  # scikit-learn takes a second to import
+    from heldout.learners.rehearsal import compiling_meanwhile
 
-    named = None if fitting.learners is None else engine.named_learners(fitting.learners)
-    models = engine.possible_names(named, dataset.feature_sets)
-    check_rules(parse_rules(call.record(Gate).require, settings, models, asked), dataset.target)
-    check_named_models(settings, models)
+    running, defaults = call.record(Running), outcome_of(dataset.target).learning.default_builtins()
+    with compiling_meanwhile(defaults if fitting.learners is None else fitting.learners, running):
+        from heldout import engine  # scikit-learn takes a second to import
+
+        named = None if fitting.learners is None else engine.named_learners(fitting.learners)
+        models = engine.possible_names(named, dataset.feature_sets)
+        check_rules(parse_rules(call.record(Gate).require, settings, models, asked), dataset.target)
+        check_named_models(settings, models)
+        scheme = engine.choose_scheme(dataset, call.record(Splitting))
     refits: list[Refits] = []
     predictions = engine.resample(
         dataset,
         named,
-        engine.choose_scheme(dataset, call.record(Splitting)),
+        scheme,
         seed=settings.seed,
         tune=fitting.tune,
         keep=refits.append if locate else None,
-        **vars(call.record(Running)),
+        **vars(running),
     )
     if locate:
         predictions = replace(predictions, origin=Origin(locate, lambda: dataset.features))

@@ -13,7 +13,6 @@ _OPTIONS: dict[str, Any] = {"nogil": True, "error_model": "numpy", "no_cfunc_wra
 _INTERPRETED_BUDGET = 400_000
 _interpreted = 0
 _notice = "which it keeps for later runs."
-_announced = False
 
 
 def kernel(function: Callable[P, R]) -> Callable[P, R]:
@@ -32,17 +31,32 @@ def kernel(function: Callable[P, R]) -> Callable[P, R]:
     return cast(Callable[P, R], compiled)
 
 
+def subroutine(function: Callable[P, R]) -> Callable[P, R]:
+    """Compile a function only into the kernels that call it, which is quicker than making it one.
+
+    Called from Python, it is interpreted.
+    """
+    from numba.extending import register_jitable
+
+    return cast(Callable[P, R], register_jitable(**_OPTIONS, no_cpython_wrapper=True)(function))
+
+
 def lazy_kernel(function: Callable[P, R], steps: int = 1) -> Callable[P, R]:
-    """Interpret a loop over arrays until Numba is worth its import, or is there anyway.
+    """Interpret a loop over arrays until the work repays importing Numba, or compiling the loop.
 
     `steps` is the work for each element, as a multiple of a plain loop's.
     """
     compiled = functools.cache(lambda: kernel(function))
 
+    def is_at_hand(*args: object) -> bool:
+        if "numba" not in sys.modules:
+            return False
+        return bool(getattr(compiled(), "overloads", ())) or not needs_compiling(compiled(), *args)
+
     @functools.wraps(function)
     def run(*args: P.args, **kwargs: P.kwargs) -> R:
         global _interpreted
-        if "numba" not in sys.modules:
+        if _interpreted < _INTERPRETED_BUDGET and not is_at_hand(*args):
             _interpreted += steps * max(getattr(argument, "size", 0) for argument in args)
             if _interpreted < _INTERPRETED_BUDGET:
                 return function(*args, **kwargs)
@@ -51,17 +65,32 @@ def lazy_kernel(function: Callable[P, R], steps: int = 1) -> Callable[P, R]:
     return run
 
 
+def needs_compiling(kernel: Any, *arguments: object) -> bool:
+    """Whether a call would compile the kernel and leave its machine code on disk."""
+    import numba
+
+    from heldout.common.machine_code import MachineCodeCache
+
+    cache, signature = getattr(kernel, "_cache", None), tuple(map(numba.typeof, arguments))
+    if not isinstance(cache, MachineCodeCache) or signature in kernel.signatures:
+        return False
+    return cache.stored(signature, kernel.targetctx) is None
+
+
+@functools.cache
+def announce() -> None:
+    """Say, once, why this run is slow."""
+    print(f"heldout: compiling some fast routines, {_notice}", file=sys.stderr)
+
+
 @functools.cache
 def _announce_compilation() -> None:
     from numba.core import event
 
     class Notice(event.Listener):  # type: ignore[misc]
         def on_start(self, compilation: Any) -> None:
-            global _announced
             if compilation.data["dispatcher"].py_func.__module__.startswith("heldout."):
-                if not _announced:
-                    print(f"heldout: compiling some fast routines, {_notice}", file=sys.stderr)
-                _announced = True
+                announce()
 
         def on_end(self, compilation: Any) -> None:
             """Numba requires this method."""

@@ -41,14 +41,17 @@ class MachineCodeCache(NullCache):  # type: ignore[misc]
     def load_overload(self, signature: Any, context: Any) -> Any:
         """The compiled kernel, or None."""
         context.refresh()
+        payload = self.stored(signature, context)
+        return None if payload is None else self._format.rebuild(context, pickle.loads(payload))
+
+    def stored(self, signature: Any, context: Any) -> bytes | None:
+        """The kernel's bytes, if they are on disk with their seal unbroken."""
         try:
             stored = self._path(signature, context.codegen()).read_bytes()
         except OSError:
             return None
         seal, payload = stored[:_SEAL_BYTES], stored[_SEAL_BYTES:]
-        if seal != self._seal(signature, payload):
-            return None
-        return self._format.rebuild(context, pickle.loads(payload))
+        return payload if seal == self._seal(signature, payload) else None
 
     def save_overload(self, signature: Any, compiled: Any) -> None:
         """Keep the compiled kernel, unless the disk is full or the folder is gone."""

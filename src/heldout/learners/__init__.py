@@ -4,11 +4,11 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from heldout.learners.c50 import C50Classifier
+    from heldout.learners.c50.classifier import C50Classifier
     from heldout.learners.ripper import RipperClassifier
 
 __all__ = ["C50Classifier", "RipperClassifier"]
-_HOMES = {"C50Classifier": "c50", "RipperClassifier": "ripper"}
+_HOMES = {"C50Classifier": "c50.classifier", "RipperClassifier": "ripper"}
 
 
 def __getattr__(name: str) -> Any:

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from heldout.common.compiled import kernel
+from heldout.common.compiled import kernel, subroutine
 from heldout.common.vectors import Floats, Ints
 
 # A key holds a value's rank above a case's position, so that one sequential read gives both.
@@ -45,7 +45,7 @@ def _add_ranks(keys: Ints, columns: Floats) -> None:
             keys[column, i] |= (MISSING_RANK if value == np.inf else rank) << RANK_SHIFT
 
 
-@kernel
+@subroutine
 def branch_cases(
     cases: Cases, branches: Ints, branch: int, share: float, is_largest: bool, row_weights: Floats
 ) -> Cases:

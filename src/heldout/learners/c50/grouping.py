@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from heldout.common.compiled import kernel
+from heldout.common.compiled import subroutine
 from heldout.common.vectors import Floats, Ints
 from heldout.learners.c50.cases import POSITION_MASK, RANK_SHIFT, count_values
 from heldout.learners.c50.entropy import TOLERANCE, xlogx
@@ -13,7 +13,7 @@ from heldout.learners.c50.entropy import TOLERANCE, xlogx
 _MOST_GROUPS = 32
 
 
-@kernel
+@subroutine
 def best_grouping(
     keys: Ints,
     labels: Ints,
@@ -89,7 +89,7 @@ def best_grouping(
     return best
 
 
-@kernel
+@subroutine
 def _tabulate(keys: Ints, labels: Ints, weights: Floats, totals: Floats) -> tuple[Floats, Ints]:
     """The weight of each class in each starting group, and each value's group."""
     n_values, n_classes = count_values(keys), len(totals)
@@ -111,7 +111,7 @@ def _tabulate(keys: Ints, labels: Ints, weights: Floats, totals: Floats) -> tupl
     return table, group_of
 
 
-@kernel
+@subroutine
 def _pool(counts: Floats, totals: Floats, levels: int) -> int:
     """A group for the class that a value favours most, and for how strongly it does."""
     favoured, highest, lifts = 0, 0.0, 0.0
@@ -124,7 +124,7 @@ def _pool(counts: Floats, totals: Floats, levels: int) -> int:
     return favoured * levels + min(int(strength * levels), levels - 1)
 
 
-@kernel
+@subroutine
 def _log_groupings(n_values: int, n_groups: int) -> float:
     """The logarithm of the number of ways to group the values: Stirling's second kind."""
     if n_values > _MOST_GROUPS:
@@ -142,7 +142,7 @@ def _log_stirling_table() -> Floats:
 _LOG_STIRLING = _log_stirling_table()
 
 
-@kernel
+@subroutine
 def _number_branches(group_of: Ints, merged_into: Ints, sizes: Floats, grouping: Ints) -> None:
     branch_of = np.empty(len(sizes), np.int64)
     branches = 0

@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from heldout.common.compiled import kernel
+from heldout.common.compiled import kernel, subroutine
 from heldout.common.vectors import Floats, Ints
 from heldout.learners.c50.cases import MISSING_RANK, POSITION_MASK, RANK_SHIFT, Cases, branch_cases
 from heldout.learners.c50.nodes import NODE, PIECE, ROUTE, Records
@@ -81,7 +81,7 @@ def grow(
     return nodes[:n_nodes], routes[:n_routes], pieces[:n_pieces]
 
 
-@kernel
+@subroutine
 def _cut_numbers(values: Floats, cases: Cases, node: Records, n_left: int, branches: Ints) -> None:
     keys = cases.keys[node["column"]]
     node["threshold"] = values[cases.rows[keys[n_left - 1] & POSITION_MASK], node["column"]]
@@ -91,7 +91,7 @@ def _cut_numbers(values: Floats, cases: Cases, node: Records, n_left: int, branc
         branches[keys[i] & POSITION_MASK] = -1 if is_missing else int(i >= n_left)
 
 
-@kernel
+@subroutine
 def _route_categories(
     values: Floats, cases: Cases, node: Records, grouping: Ints, routes: Records, branches: Ints
 ) -> None:
@@ -109,7 +109,7 @@ def _route_categories(
         branches[case] = branch
 
 
-@kernel
+@subroutine
 def _set_shares(nodes: Records, node: Records, cases: Cases, branches: Ints) -> None:
     sizes, known = np.zeros(node["n_children"]), 0.0
     for case in range(cases.size):
@@ -124,7 +124,7 @@ def _set_shares(nodes: Records, node: Records, cases: Cases, branches: Ints) -> 
     node["largest_child"] = node["first_child"] + largest
 
 
-@kernel
+@subroutine
 def _with_room(records: Records, needed: int) -> Records:
     if needed <= len(records):
         return records

@@ -5,7 +5,7 @@ from typing import Any, cast
 import numpy as np
 from numpy.typing import NDArray
 
-from heldout.common.compiled import kernel
+from heldout.common.compiled import kernel, subroutine
 from heldout.common.vectors import Floats, Ints
 from heldout.learners.c50.cases import SMALLEST_DIVISIBLE
 
@@ -50,7 +50,7 @@ def list_subtree(nodes: Records, root: int, listed: Ints) -> int:
     return count
 
 
-@kernel
+@subroutine
 def reach_leaves(
     nodes: Records,
     routes: Records,

@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from heldout.common.compiled import kernel
+from heldout.common.compiled import kernel, subroutine
 from heldout.common.vectors import Floats, Ints
 from heldout.learners.c50.nodes import Records, list_subtree, reach_leaves
 
@@ -12,7 +12,7 @@ from heldout.learners.c50.nodes import Records, list_subtree, reach_leaves
 _SLACK = 0.1
 
 
-@kernel
+@subroutine
 def pessimistic_errors(counts: Floats, confidence: float, deviate: float) -> float:
     """The upper confidence limit on a leaf's errors. `deviate` is the normal one for it."""
     cases = largest = 0.0
@@ -101,7 +101,7 @@ def prune_locally(
                 raised[listed[i], label] = 0.0
 
 
-@kernel
+@subroutine
 def _assess(
     nodes: Records, index: int, counts: Floats, expected: Floats, confidence: float, deviate: float
 ) -> tuple[float, float]:

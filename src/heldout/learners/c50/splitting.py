@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from heldout.common.compiled import kernel
+from heldout.common.compiled import subroutine
 from heldout.common.vectors import Ints
 from heldout.learners.c50.cases import MISSING_RANK, POSITION_MASK, RANK_SHIFT, Cases
 from heldout.learners.c50.entropy import TOLERANCE, xlogx
@@ -15,7 +15,7 @@ _SIDE_SHARE, _SIDE_LIMIT = 0.1, 25.0
 _FEWEST_ERRORS = 0.5
 
 
-@kernel
+@subroutine
 def choose_test(
     cases: Cases, n_categories: Ints, n_classes: int, min_cases: float, groupings: Ints
 ) -> tuple[int, int, float, float]:

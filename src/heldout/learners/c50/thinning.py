@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from heldout.common.compiled import kernel
+from heldout.common.compiled import kernel, subroutine
 from heldout.common.vectors import Floats, Ints
 from heldout.learners.c50.entropy import TOLERANCE
 from heldout.learners.c50.nodes import ROOT, Records, list_subtree
@@ -26,12 +26,13 @@ def prune_globally(
     live, parents = np.empty(len(nodes), np.int64), np.empty(len(nodes), np.int64)
     as_subtree, leaves = np.zeros(len(nodes)), np.zeros(len(nodes))
     # The errors that each subtree saves a leaf, and the node in or under it that saves fewest.
-    saved, weakest = np.full(len(nodes), np.inf), np.arange(len(nodes))
+    saved, weakest = np.empty(len(nodes)), np.empty(len(nodes), np.int64)
     parents[0], tolerance = -1, TOLERANCE * total
     for i in range(list_subtree(nodes, ROOT, live) - 1, -1, -1):
         index, node = live[i], nodes[live[i]]
         if node["n_children"] == 0:
             as_subtree[index], leaves[index] = as_leaf[index], 1.0
+            saved[index], weakest[index] = np.inf, index
             continue
         for child in range(node["first_child"], node["first_child"] + node["n_children"]):
             parents[child] = index
@@ -59,7 +60,7 @@ def prune_globally(
             index = parents[index]
 
 
-@kernel
+@subroutine
 def _find_weakest(
     nodes: Records, index: int, saved: Floats, weakest: Ints, tolerance: float
 ) -> None:

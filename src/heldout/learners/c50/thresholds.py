@@ -2,7 +2,7 @@
 
 import math
 
-from heldout.common.compiled import kernel
+from heldout.common.compiled import subroutine
 from heldout.common.vectors import Floats, Ints
 from heldout.learners.c50.cases import POSITION_MASK, RANK_SHIFT
 from heldout.learners.c50.entropy import TOLERANCE, xlogx
@@ -10,7 +10,7 @@ from heldout.learners.c50.entropy import TOLERANCE, xlogx
 SCRATCH_ROWS = 4
 
 
-@kernel
+@subroutine
 def best_cut(
     keys: Ints, labels: Ints, weights: Floats, totals: Floats, min_side: float, scratch: Floats
 ) -> tuple[float, float, int]:

@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from heldout.common.compiled import kernel
+from heldout.common.compiled import kernel, subroutine
 from heldout.common.vectors import Floats, Ints
 from heldout.learners.ripper.ranked_table import MISSING, UNBOUNDED, Conditions, RankedTable
 from heldout.learners.ripper.samples import Sample, select
@@ -61,7 +61,7 @@ def _grow(
     return len(added)
 
 
-@kernel
+@subroutine
 def _tally_bins(table: RankedTable, rows: Ints, weights: Floats) -> Floats:
     """The positive and the negative weight in every bin of every column."""
     bins, tally = table.bins, np.zeros((len(table.first_rank), 2))
@@ -72,7 +72,7 @@ def _tally_bins(table: RankedTable, rows: Ints, weights: Floats) -> Floats:
     return tally
 
 
-@kernel
+@subroutine
 def _tally_ranks(ranks: Ints, first: int, stop: int, rows: Ints, weights: Floats) -> Floats:
     """The same for each rank in a range, with one cell at either end for all those beyond."""
     tally = np.zeros((stop - first + 2, 2))
@@ -84,7 +84,7 @@ def _tally_ranks(ranks: Ints, first: int, stop: int, rows: Ints, weights: Floats
     return tally
 
 
-@kernel
+@subroutine
 def _best_column(
     table: RankedTable, tally: Floats, precision: float, min_cases: float
 ) -> tuple[int, int, int]:
@@ -104,7 +104,7 @@ def _best_column(
     return best
 
 
-@kernel
+@subroutine
 def _best_cut(
     tally: Floats, precision: float, min_cases: float, to_beat: float
 ) -> tuple[float, int, int, bool]:
@@ -132,7 +132,7 @@ def _best_cut(
     return best
 
 
-@kernel
+@subroutine
 def _gain(
     positive: float, negative: float, before: float, min_cases: float, to_beat: float
 ) -> float:

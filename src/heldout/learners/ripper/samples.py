@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from heldout.common.compiled import kernel
+from heldout.common.compiled import kernel, subroutine
 from heldout.common.vectors import Floats, Ints
 from heldout.learners.ripper.ranked_table import Conditions, RankedTable, as_matrix
 
@@ -65,7 +65,7 @@ def select(
     return int(np.int64(n)), positive, negative
 
 
-@kernel
+@subroutine
 def side_totals(weights: Floats) -> tuple[float, float]:
     """The weight of the positives and that of the negatives."""
     positive = negative = 0.0
