@@ -81,3 +81,13 @@ def test_a_segment_of_one_row_is_singular():
 def test_the_hardest_rows_are_said_to_be_judged_at_the_horizon():
     text = " ".join(str(score(scores="risk", diagnose=True)).split())
     assert "a later event counts as none" in text
+
+
+def test_risks_of_a_rare_event_are_not_judged_by_accuracy_unless_that_is_asked_for():
+    def codes(**options):
+        early = {"follow_up": "years", "horizon": 0.05, "scores": 1 - np.exp(-0.05 * HAZARD)}
+        run = heldout.score(COHORT, truth="died", **early, **options)
+        return {finding.code for finding in run.findings}
+
+    assert "no_better_than_guessing" not in codes()
+    assert "no_better_than_guessing" in codes(metrics="accuracy")

@@ -66,6 +66,8 @@ def _if_backwards(results: Results, model: str) -> str:
 
 def _no_better_than_guessing(results: Results, panel: Panel) -> Iterator[Finding]:
     """Only where accuracy is shown, and no threshold gave it up for something else."""
+    if not (results.settings.metrics or ACCURACY.name in outcome_of(results).headline_metrics):
+        return
     done, sizes = results.procedure, panel.layout.class_mass[0]
     chosen = {
         cut.model

@@ -118,6 +118,8 @@ def identities(column: Column) -> Ints:
     spellings, codes = by_appearance(cells if cells.dtype == pl.String else column.text())
     text = replace(column, cells=spellings).text().str.normalize("NFC")
     text = _without_missing_words(text.str.replace(r"^(\d+)\.0+$", "$1"))
+    if text.equals(spellings):
+        return codes
     return np.append(by_appearance(text)[1], np.int32(MISSING))[codes]
 
 
@@ -125,6 +127,8 @@ def by_appearance(cells: pl.Series) -> tuple[pl.Series, Ints]:
     """The distinct cells in the order of their first rows, and each row's place among them."""
     distinct = cells.unique(maintain_order=True).drop_nulls()
     codes = pl.int_range(len(distinct), dtype=pl.Int32, eager=True)
+    if len(distinct) == len(cells):
+        return distinct, codes.to_numpy()
     coded = cells.replace_strict(distinct, codes, default=MISSING, return_dtype=pl.Int32)
     return distinct, coded.to_numpy()
 
