@@ -14,6 +14,7 @@ from speed_study import (
     processes,
     racing,
     risks,
+    scaling,
     scoring,
     survival,
 )
@@ -30,6 +31,7 @@ TABLES = {
         | processes.JOBS
         | joining.JOBS,
     ),
+    "scaling": (scaling.HEADER, scaling.JOBS),
     "breadth": (breadth.HEADER, {"breadth": breadth.lines}),
 }
 JOBS = [name for _, jobs in TABLES.values() for name in jobs]

@@ -8,22 +8,15 @@ from pathlib import Path
 
 import numpy as np
 import polars as pl
-from scipy.special import softmax
 
 import heldout
 from speed_study.learning import HEART, LEARNERS
 from speed_study.racing import duration
+from speed_study.scaling import classes
 from speed_study.scoring import predictions
 
 HEADER = "| job | time |\n| --- | --- |"
 _ROWS = 1_000_000
-
-
-def _classes(rows, classes):
-    random = np.random.default_rng(0)
-    truth = random.integers(classes, size=rows)
-    margins = 2 * np.eye(classes)[truth] + random.normal(size=(rows, classes))
-    return truth, softmax(margins, axis=1)
 
 
 def _table(rows, numbers, levels=0):
@@ -59,7 +52,7 @@ def _jobs(folder):
     truth, *scores = predictions(_ROWS, 0.3, models=2)
     weight, values = random.random(_ROWS) + 0.1, random.normal(size=(2, _ROWS)).cumsum(0)
     subject = random.integers(100_000, size=_ROWS)
-    ten, hundred = _classes(200_000, 10), _classes(50_000, 100)
+    ten, fifty = classes(200_000, 10), classes(50_000, 50)
 
     def two(rows=_ROWS, **options):
         models = {name: each[:rows] for name, each in zip("ab", scores, strict=True)}
@@ -88,7 +81,7 @@ def _jobs(folder):
         ),
         "regression, 1M rows": lambda: heldout.score(truth=values[1], predicted=values[0]),
         "10 classes, 200k rows": lambda: heldout.score(*ten),
-        "100 classes, 50k rows": lambda: heldout.score(*hundred),
+        "50 classes, 50k rows": lambda: heldout.score(*fifty),
         **_files(folder, truth, scores[0]),
         "four learners on heart, 10-fold × 100": lambda: heart(repeats=100),
         "four learners on heart, leave-one-out": lambda: heart(scheme="loo"),

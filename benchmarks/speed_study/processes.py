@@ -36,6 +36,12 @@ def _run(folder, *command, **variables):
     return subprocess.run(command, check=True, capture_output=True, text=True, env=settings)
 
 
+def peak_memory(folder, *command):
+    """In bytes, and what the command printed."""
+    done = _run(folder, sys.executable, "-c", _PEAK, *command)
+    return int(done.stderr.split()[-1]) * (1 if sys.platform == "darwin" else 1024), done.stdout
+
+
 def _table(rows, *shape):
     truth, scores = predictions(rows, *shape)
     return pl.DataFrame({"truth": truth, "score": scores})
@@ -83,7 +89,7 @@ def _first_run():
     )
 
 
-def _peak_memory():
+def _long_file():
     """The file repeats one part, so its AUC is that of the part."""
     for case in ("continuous, balanced", "tied, 1% positive"):
         part = _table(_PART_ROWS, *SHAPES[case]).cast({"truth": pl.Int8})
@@ -91,10 +97,9 @@ def _peak_memory():
         with tempfile.TemporaryDirectory() as folder:
             path = Path(folder) / "predictions.parquet"
             whole.sink_parquet(path)
-            done = _run(folder, sys.executable, "-c", _PEAK, *_SCORE, path, "--json")
-        estimates = {each["metric"]: each["value"] for each in json.loads(done.stdout)["estimates"]}
+            peak, printed = peak_memory(folder, *_SCORE, path, "--json")
+        estimates = {each["metric"]: each["value"] for each in json.loads(printed)["estimates"]}
         np.testing.assert_allclose(estimates["auc"], heldout.metrics.auc(*part))
-        peak = int(done.stderr.split()[-1]) * (1 if sys.platform == "darwin" else 1024)
         read = part.estimated_size() * _PARQUET_ROWS / _PART_ROWS
         yield line(
             "`heldout score --json`, 100M Parquet rows",
@@ -107,4 +112,4 @@ def _peak_memory():
         )
 
 
-JOBS = {"start-up": _start_up, "first-run": _first_run, "memory": _peak_memory}
+JOBS = {"start-up": _start_up, "first-run": _first_run, "memory": _long_file}

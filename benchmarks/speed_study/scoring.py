@@ -112,9 +112,7 @@ _auc = heldout.metrics.auc
 JOBS = {
     "auc-10m": lambda: _on_each_shape("`metrics.auc`, 10M rows", 10**7, _auc, _FAST_AUCS, 5),
     "auc-100k": lambda: _on_each_shape("`metrics.auc`, 100k rows", 10**5, _auc, _FAST_AUCS, 2),
-    "auc-1k": lambda: _on_each_shape(
-        "`metrics.auc`, 1,000 rows", 1000, _auc, {"scikit-learn": metrics.roc_auc_score}, 20
-    ),
+    "auc-1k": lambda: _on_each_shape("`metrics.auc`, 1,000 rows", 1000, _auc, _FAST_AUCS, 2),
     "paired": lambda: _on_each_shape(
         "two AUCs, intervals and paired test, 1M rows",
         10**6,

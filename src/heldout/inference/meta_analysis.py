@@ -7,7 +7,7 @@ from scipy import special
 
 from heldout.common.vectors import Floats
 
-_GRID, _FINER_GRID, _ZOOMS = 65, 9, 4
+_GRID, _FINER_GRID, _ZOOMS = 33, 9, 4
 
 
 @dataclass(frozen=True)

@@ -7,6 +7,7 @@ from itertools import pairwise
 
 import numpy as np
 
+from heldout.common.process_wide import one_blas_thread
 from heldout.common.vectors import Array, Bools, Floats, Ints
 from heldout.tallies.ledger import Influence
 from heldout.tallies.pools import Block
@@ -44,7 +45,8 @@ class Gaps:
         """As `[power, pair, pool]`."""
         if len(self.one) < _PAIRS_A_MODEL * len(self.sides):
             return self._pair_by_pair()
-        sums, unsure = self._by_products()
+        with one_blas_thread:  # more gain nothing on such thin matrices, and crawl on busy cores
+            sums, unsure = self._by_products()
         if unsure.any():
             alike = replace(self, one=self.one[unsure], other=self.other[unsure])
             sums[:, unsure] = alike._pair_by_pair()

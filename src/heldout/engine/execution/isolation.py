@@ -1,9 +1,7 @@
 """The surroundings of a fit, the same in the user's process as on any worker."""
 
-import functools
 import random
 import re
-import sys
 import threading
 import warnings
 from collections.abc import Iterator, Mapping
@@ -13,14 +11,22 @@ from typing import Any
 import joblib
 import numpy as np
 import sklearn
-from threadpoolctl import ThreadpoolController
+
+from heldout.common.process_wide import ProcessWide, one_blas_thread, thread_pools
 
 _LONGEST_MESSAGE = 300
 _QUOTED_ERROR = re.compile(r"^(?:\w+\.)*(\w*(?:Error|Exception): .*)", re.MULTILINE)
 _heard = threading.local()
-_lock = threading.Lock()
-_process_wide = ExitStack()
-_threads_inside = 0
+
+
+@ProcessWide
+@contextmanager
+def _own_warnings_and_seeds() -> Iterator[None]:
+    with warnings.catch_warnings(action="always"), ExitStack() as restoring:
+        warnings.showwarning = _record
+        restoring.callback(np.random.set_state, np.random.get_state())  # noqa: NPY002
+        restoring.callback(random.setstate, random.getstate())
+        yield
 
 
 @contextmanager
@@ -28,37 +34,16 @@ def isolated(config: Mapping[str, Any] | None = None) -> Iterator[None]:
     """One thread a fit, so that cores are not oversubscribed and no number depends on `--jobs`.
 
     `config` is what `sklearn.get_config` gave in the user's thread. Warning filters and BLAS limits
-    belong to the process, while a Dask worker has several threads: the first thread in sets them,
-    and the last one out restores them.
+    belong to the process, while a Dask worker has several threads.
     """
-    global _threads_inside
-    pools = _thread_pools(len(sys.modules))
-    with _lock:
-        if not _threads_inside:
-            _process_wide.enter_context(pools.limit(limits=1, user_api="blas"))
-            _process_wide.enter_context(warnings.catch_warnings(action="always"))
-            warnings.showwarning = _record
-            _process_wide.callback(np.random.set_state, np.random.get_state())  # noqa: NPY002
-            _process_wide.callback(random.setstate, random.getstate())
-        _threads_inside += 1
-    try:
-        with (
-            pools.select(user_api="openmp").limit(limits=1),
-            joblib.parallel_config(backend="sequential"),
-            sklearn.config_context(**(config or {})),
-        ):
-            yield
-    finally:
-        with _lock:
-            _threads_inside -= 1
-            if not _threads_inside:
-                _process_wide.close()
-
-
-@functools.lru_cache(maxsize=1)
-def _thread_pools(modules_imported: int) -> Any:
-    """Finding them takes as long as a small fit, and only an import brings new ones."""
-    return ThreadpoolController()
+    with (
+        one_blas_thread,
+        _own_warnings_and_seeds,
+        thread_pools().select(user_api="openmp").limit(limits=1),
+        joblib.parallel_config(backend="sequential"),
+        sklearn.config_context(**(config or {})),
+    ):
+        yield
 
 
 def seed_global_generators(seed: int) -> None:
