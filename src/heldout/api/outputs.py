@@ -37,7 +37,7 @@ def check_file(option: str, path: AnyPath, inputs: Collection[Path]) -> Path:
             raise refusal(f"there is no folder {str(file.parent)!r}. Create it first.")
         if any(_would_change(source, file) for source in inputs):
             raise refusal("this would overwrite the input data. Choose another path.")
-        if file.exists() and not (file.is_file() and os.access(file, os.W_OK)):
+        if _exists(file) and not (file.is_file() and os.access(file, os.W_OK)):
             raise refusal("this is a folder, a device or a read-only file. Choose another path.")
         tempfile.TemporaryFile(dir=file.parent).close()
         return file
@@ -49,7 +49,7 @@ def check_figures(path: AnyPath, format: str) -> Path:
         raise InputError(f"--figure-format is one of {', '.join(FIGURE_FORMATS)}, not {format!r}.")
     with _refusing("--figures", path) as refusal:
         folder = resolve(path)
-        nearest = next(place for place in (folder, *folder.parents) if place.exists())
+        nearest = next(place for place in (folder, *folder.parents) if _exists(place))
         if not nearest.is_dir():
             raise refusal(f"{str(nearest)!r} is a file. Name a folder.")
         tempfile.TemporaryFile(dir=nearest).close()
@@ -71,6 +71,15 @@ def replacing(option: str, file: Path) -> Iterator[Path]:
 def resolve(path: AnyPath) -> Path:
     """An absolute path without links, which a later change of folder does not affect."""
     return Path(os.path.realpath(os.path.expanduser(path)))  # noqa: PTH111 (never raises)
+
+
+def _exists(path: Path) -> bool:
+    """Any other fault, such as too long a name, is raised. From Python 3.14, `exists` hides it."""
+    try:
+        path.stat()
+    except (FileNotFoundError, NotADirectoryError):
+        return False
+    return True
 
 
 def _would_change(source: Path, file: Path) -> bool:

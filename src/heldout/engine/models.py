@@ -122,8 +122,9 @@ def fit_model(
     ):
         # One class, or no column that varies: all there is to learn is what the baseline learns.
         estimator = resolve_name(str(table.learning.estimator_path(BUILTINS[BASELINE])))()
-        weight_argument = "sample_weight"
-    elif issparse(columns) and (make := BUILTINS[learner.builtin].when_sparse):
+        learner, weight_argument = replace(learner, form="nothing"), "sample_weight"
+        columns = preparation.columns(learner.form, taught)
+    elif issparse(columns) and (make := BUILTINS[str(learner.builtin)].when_sparse):
         estimator = make(training, preparation.level_widths(learner.form))
     else:
         estimator = _configured(learner, training, tuned)
