@@ -5,9 +5,7 @@ import numpy as np
 import pytest
 from numba import typeof
 
-from heldout.common.compiled import needs_compiling
 from heldout.learners import C50Classifier, rehearsal
-from heldout.learners.c50 import nodes, pruning, thinning
 from heldout.records.options.comparing import Running
 
 
@@ -24,13 +22,8 @@ def helpers(monkeypatch):
 def test_a_fit_needs_the_very_kernels_that_are_rehearsed():
     X = np.random.default_rng(0).normal(size=(50, 3))
     C50Classifier().fit(X, X[:, 0] > 0).predict(X)
-    grow, *arguments = rehearsal.growing_call()
-    assert tuple(map(typeof, arguments)) in grow.signatures
-    assert not needs_compiling(grow, *arguments)
-    kernels = pruning.prune_locally, thinning.prune_globally, nodes.count_classes, nodes.mix_leaves
-    before = [list(kernel.signatures) for kernel in kernels]
-    rehearsal._rehearse_pruning()
-    assert [kernel.signatures for kernel in kernels] == before
+    for kernel, *arguments in rehearsal.tree_calls():
+        assert tuple(map(typeof, arguments)) in kernel.signatures
 
 
 @pytest.mark.parametrize("learners", ["cart,c50", ["c50(trials=2)", "ripper"], {"mine": "c50"}])
@@ -55,7 +48,7 @@ def test_no_helper_starts_without_a_core_or_a_tree(helpers, learners, jobs):
 def test_the_helper_needs_no_scikit_learn():
     program = """
 import sys
-from heldout.learners.rehearsal import growing_call
-growing_call()
+from heldout.learners.rehearsal import tree_calls
+tree_calls()
 sys.exit("sklearn" in sys.modules)"""
     assert subprocess.run([sys.executable, "-c", program], check=False).returncode == 0

@@ -77,6 +77,13 @@ def needs_compiling(kernel: Any, *arguments: object) -> bool:
     return cache.stored(signature, kernel.targetctx) is None
 
 
+def compile_for(kernel: Any, *arguments: object) -> None:
+    """Compile or load what a call would need, without making the call."""
+    import numba
+
+    kernel.compile(tuple(map(numba.typeof, arguments)))
+
+
 @functools.cache
 def announce() -> None:
     """Say, once, why this run is slow."""

@@ -1,11 +1,10 @@
-"""Compiling C5.0 and RIPPER on two cores, by running them on a few made-up rows.
+"""Compiling C5.0 and RIPPER on two cores, before the first fit needs them.
 
-Growing a C5.0 tree is half of the work. Another process compiles that and leaves it on disk, while
-this one imports scikit-learn and compiles the rest. So the imports that load it or Numba are local.
+Growing a tree is half of the work. A helper process compiles that and leaves it on disk, while this
+one imports scikit-learn and compiles the rest. So imports of scikit-learn and Numba are local here.
 """
 
 import json
-import math
 import re
 import subprocess
 import sys
@@ -16,7 +15,7 @@ from typing import Any
 import joblib
 import numpy as np
 
-from heldout.common.compiled import announce, needs_compiling
+from heldout.common.compiled import announce, compile_for, needs_compiling
 from heldout.records.options.comparing import Running
 
 # It ends as soon as its input closes, and so never outlives the run.
@@ -25,9 +24,8 @@ import gc, json, os, sys, threading
 gc.disable()
 threading.Thread(target=lambda: (os.read(0, 1), os._exit(1)), daemon=True).start()
 sys.path[:] = json.loads(sys.argv.pop())
-from heldout.learners.rehearsal import growing_call
-grow, *arguments = growing_call()
-grow(*arguments)
+from heldout.learners.rehearsal import compile_for, tree_calls
+compile_for(*tree_calls()[0])
 os._exit(0)
 """
 
@@ -42,27 +40,36 @@ def compiling_meanwhile(learners: object, running: Running) -> Iterator[None]:
     has_spare_core = running.jobs != 1 and running.cluster is None and joblib.cpu_count() > 1
     with ExitStack() as stack:
         helper = None
-        if "c50" in builtins and has_spare_core and needs_compiling(*growing_call()):
+        if "c50" in builtins and has_spare_core and needs_compiling(*tree_calls()[0]):
             with suppress(OSError):
                 helper = stack.enter_context(_start_helper())
                 stack.callback(helper.kill)
         yield
         if helper:
             announce()
-            _rehearse_pruning()
+            for call in tree_calls()[1:]:
+                compile_for(*call)
             if "ripper" in builtins:
                 _rehearse_ripper()
             helper.wait()
 
 
-def growing_call() -> tuple[Any, ...]:
-    """C5.0's growing kernel, and arguments of the types that a fit gives it."""
-    from heldout.learners.c50.cases import Cases
-    from heldout.learners.c50.growing import grow
+def tree_calls() -> list[tuple[Any, ...]]:
+    """C5.0's kernels, the slowest to compile first, with arguments of a fit's types."""
+    from heldout.learners.c50 import cases, growing, nodes, pruning, thinning
 
-    zero, weights, keys = np.zeros(1, np.int64), np.ones(1), np.zeros((1, 1), np.int64)
-    root = Cases(1, zero, zero, weights, keys)
-    return grow, np.zeros((1, 1)), zero, root, weights, 1, 2.0, 0.0, keys
+    ints, floats = np.empty(0, np.int64), np.empty(0)
+    int_table, table = np.empty((0, 0), np.int64), np.empty((0, 0))
+    tree, pieces = (np.empty(0, nodes.NODE), np.empty(0, nodes.ROUTE)), np.empty(0, nodes.PIECE)
+    root = cases.Cases(0, ints, ints, floats, int_table)
+    return [
+        (growing.grow, table, ints, root, floats, 0, 0.0, 0.0, int_table),
+        (pruning.prune_locally, *tree, pieces, table, ints, table, 0.0, 0.0),
+        (thinning.prune_globally, tree[0], floats, 0.0, 0.0, 0.0, 0.0),
+        (nodes.count_classes, *tree, table, ints, floats, table),
+        (nodes.mix_leaves, *tree, table, table, table),
+        (cases.add_ranks, int_table, table),
+    ]
 
 
 def _words(learners: object) -> set[str]:
@@ -79,17 +86,6 @@ def _start_helper() -> "subprocess.Popen[bytes]":
         stdout=subprocess.DEVNULL,
         stderr=subprocess.DEVNULL,
     )
-
-
-def _rehearse_pruning() -> None:
-    from heldout.learners.c50.nodes import NODE, PIECE, ROUTE
-    from heldout.learners.c50.tree import TreeLearner
-    from heldout.learners.native import Training
-
-    zero, values, weights = np.zeros(1, np.int64), np.zeros((1, 1)), np.ones(1)
-    learner = TreeLearner(Training(values, zero, zero, weights, 1), 2.0, 0.25, global_pruning=True)
-    leaf = np.zeros(1, NODE), np.zeros(0, ROUTE), np.array([(0, 0, 1.0)], PIECE)
-    learner.pruned(*leaf, weights, math.inf).probabilities(values)
 
 
 def _rehearse_ripper() -> None:

@@ -30,12 +30,13 @@ def sorted_keys(values: Floats) -> Ints:
     """`Cases.keys` for all rows."""
     columns = np.where(np.isnan(values.T), np.inf, values.T)  # NaN would slow NumPy's sort
     keys = columns.argsort(axis=1)
-    _add_ranks(keys, np.ascontiguousarray(columns))
+    add_ranks(keys, np.ascontiguousarray(columns))
     return keys
 
 
 @kernel
-def _add_ranks(keys: Ints, columns: Floats) -> None:
+def add_ranks(keys: Ints, columns: Floats) -> None:
+    """Turn the positions that sort each column into keys."""
     for column in range(len(keys)):
         rank, previous = 0, -np.inf
         for i in range(keys.shape[1]):

@@ -128,13 +128,7 @@ class TreeLearner:
         nodes, routes, pieces = grow(
             values, n_categories, root, weights, n_classes, min_cases, price, groupings
         )
-        return self.pruned(nodes, routes, pieces, weights, most_leaves)
 
-    def pruned(
-        self, nodes: Records, routes: Records, pieces: Records, weights: Floats, most_leaves: float
-    ) -> Tree:
-        """The finished tree, from what `grow` gives. It overwrites the nodes."""
-        values, labels, n_classes = self._values, self.training.labels, self.training.n_classes
         nodes["is_weak"] &= most_leaves == math.inf
         counts = np.zeros((len(nodes), n_classes))
         deviate = -NormalDist().inv_cdf(self._confidence)
