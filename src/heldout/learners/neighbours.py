@@ -15,6 +15,7 @@ from heldout.common.vectors import Array, Bools, Floats, Ints
 
 _FEWEST_ROWS = 2_000  # below this, screening saves nothing
 _FEWEST_ROWS_A_NEIGHBOUR = 50
+_MOST_COLUMNS = 200  # beyond this, rounding leaves too many queries in doubt
 _BLOCK_CELLS, _FEWEST_QUERIES = 1 << 20, 32
 _STACK = 16  # rows whose least distance is found at one go
 _ROUNDING = 2.0**-24
@@ -27,7 +28,9 @@ class _Screened:
 
     def fit(self: Any, X: Any, y: Any) -> Any:
         super().fit(X, y)  # type: ignore[misc]
-        is_plain = isinstance(X, np.ndarray) and X.dtype == np.float64
+        is_plain = (
+            isinstance(X, np.ndarray) and X.dtype == np.float64 and X.shape[1] <= _MOST_COLUMNS
+        )
         is_brute = self.algorithm == "brute" and self.effective_metric_ == "euclidean"
         self._rows = X if is_plain and is_brute else None
         return self
