@@ -88,7 +88,8 @@ class Logistic(Likelihood):
 
     def at(self, design: Floats, coefficients: Floats) -> Point:
         (rows, width), count = design.shape, self.equations
-        odds = np.column_stack([np.zeros(rows), design @ coefficients.reshape(width, count)])
+        odds = np.zeros((rows, count + 1), order="F")  # NumPy is slow to sum up short rows
+        odds[:, 1:] = design @ coefficients.reshape(width, count)
         logs = special.log_softmax(odds, axis=1)
         risks = np.exp(logs[:, 1:])
         information = np.empty((width, count, width, count))

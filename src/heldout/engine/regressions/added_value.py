@@ -5,6 +5,7 @@ from dataclasses import replace
 from itertools import permutations
 
 import numpy as np
+from threadpoolctl import threadpool_limits
 
 from heldout.common.phrases import counted
 from heldout.common.vectors import Ints
@@ -38,7 +39,8 @@ def added_values(
         try:
             if larger.dataset.dependence.time_order or larger.dataset.time is not None:
                 raise _WithheldError("rows that are near in time may depend on each other")
-            test = _test(pairs[0][2], known)
+            with threadpool_limits(1, "blas"):  # on busy cores, threads wait for each other
+                test = _test(pairs[0][2], known)
             tests.append([replace(test, model=model, versus=versus) for model, versus, _ in pairs])
         except _WithheldError as reason:
             message = (
