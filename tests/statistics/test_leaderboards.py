@@ -96,3 +96,22 @@ def test_crowded_segments_list_the_first_models_pairs_and_give_the_rest_on_reque
         assert spared.difference(*asked, segment=1) == whole.difference(*asked, segment=1)
     assert "many_pairs" in {each.code for each in spared.findings}
     assert "many_pairs" not in {each.code for each in whole.findings}
+
+
+def test_very_many_segments_get_the_main_metrics_and_any_other_on_request(monkeypatch):
+    random = np.random.default_rng(1)
+    truth, site = np.arange(600) % 2, np.arange(600) // 100
+    risks = {name: expit(truth - 0.5 + random.normal(size=600)) for name in "ab"}
+    options = {"by": site, "require": ["brier(a) <= 0.3", "f1(a) - f1(b) >= -0.3"]}
+    whole = heldout.score(truth, risks, **options)
+    monkeypatch.setattr(many_models, "MOST_IN_FULL", 10)
+    spared = heldout.score(truth, risks, **options)
+
+    listed = {each.metric for each in spared.results.estimates if each.segment}
+    assert {"auc", "sensitivity", "oe_ratio"} < listed
+    assert not {"brier", "f1", "kappa"} & listed
+    assert spared.results.overall_estimates == whole.results.overall_estimates
+    assert spared.requirements == whole.requirements
+    assert spared.estimate("kappa", "b", segment=2) == whole.estimate("kappa", "b", segment=2)
+    assert "many_segments" in {each.code for each in spared.findings}
+    assert "many_segments" not in {each.code for each in whole.findings}

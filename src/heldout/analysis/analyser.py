@@ -60,17 +60,16 @@ def analyse(
     judged = predictions.validation or predictions.test
     panel = roles.panel(judged)
     metrics, preferred, ranked_by = roles.metrics(asked, panel)
-    spared = metrics if asked else many_models.sparing_pairs(metrics, ranked_by)
-    metrics = spared if many_models.crowds_pairs(predictions) else metrics
+    if many_models.crowds_pairs(predictions) and not asked:
+        metrics = many_models.sparing_pairs(metrics, ranked_by)
 
     overall = roles.assess(panel, metrics, None if predictions.validation else ranked_by)
     unfair = baseline.unfair_metrics(panel, metrics, settings)
     stand_in = roles.stand_in(panel) if ranked_by.name in unfair else None
     given = predictions.design.kind == "given"
     ranking = verdict.rank(overall.estimates, ranked_by, fair=stand_in is None, given=given)
-    in_segments, only_of = metrics, None
-    if many_models.crowds_segments(predictions):
-        in_segments, only_of = spared, {*ranking[:1], *paired}
+    in_segments = metrics if asked else many_models.of_segments(predictions, metrics, ranked_by)
+    only_of = {*ranking[:1], *paired} if many_models.crowds_segments(predictions) else None
     estimates, differences, across = roles.with_segments(
         overall, judged, in_segments, ranking, only_of
     )
@@ -82,7 +81,9 @@ def analyse(
         differences = [replace(d, note=f"{_VALIDATED} {d.note or ''}".strip()) for d in differences]
         tested = roles.panel(predictions.test, only=chosen)
         chosen_one = roles.assess(tested, metrics)
-        estimates, _, across = roles.with_segments(chosen_one, predictions.test, metrics, chosen)
+        estimates, _, across = roles.with_segments(
+            chosen_one, predictions.test, in_segments, chosen
+        )
 
     models = ranked_cards(predictions, ranking)
     place = {card.model: position for position, card in enumerate(models)}

@@ -1,10 +1,12 @@
-"""The pairs of models grow as the square of their number. This keeps that cost in bounds."""
+"""Keeps the cost of many models in bounds: their pairs, and their figures in many segments."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from heldout.common.errors import InputError
 from heldout.metrics.metric import Metric
+from heldout.metrics.registry import OF_CALIBRATION
+from heldout.outcomes import outcome_of
 from heldout.records.predictions import Predictions
 from heldout.records.results import Finding
 
@@ -12,6 +14,7 @@ MOST_MODELS = 1_000
 MOST_PAIRS = 2_000_000  # in all the segments together
 MOST_IN_EVERY_METRIC = 50
 MOST_PAIRS_LISTED = 10_000  # in all the segments together
+MOST_IN_FULL = 10_000  # models times segments
 _FEW = 3  # so few have no more pairs than models
 
 
@@ -45,6 +48,18 @@ def crowds_segments(predictions: Predictions) -> bool:
     return models > _FEW and pairs > MOST_PAIRS_LISTED
 
 
+def of_segments(
+    predictions: Predictions, metrics: Sequence[Metric], ranked_by: Metric
+) -> list[Metric]:
+    """Of the default metrics, those that the segments get: all, or else the main ones."""
+    models, segments, _ = _sizes(predictions)
+    kept = sparing_pairs(metrics, ranked_by) if crowds_segments(predictions) else list(metrics)
+    if models * segments <= MOST_IN_FULL:
+        return kept
+    main = {ranked_by.name, *outcome_of(predictions.target).headline_metrics, *OF_CALIBRATION}
+    return [metric for metric in kept if metric.name in main]
+
+
 def sparing_pairs(metrics: Sequence[Metric], ranked_by: Metric) -> list[Metric]:
     """The metrics, with pairs to be compared only in those that the verdict reads."""
     trades = ranked_by.needs == "labels"  # better scores can be cut to match any rival's errors
@@ -68,6 +83,13 @@ def findings(
             "many_models",
             f"Of more than {MOST_IN_EVERY_METRIC} models, pairs are compared only in {only}. "
             "Name any other with --metric.",
+            "note",
+        )
+    if len(in_segments) < len(metrics):
+        yield Finding(
+            "many_segments",
+            f"Models times segments come to over {MOST_IN_FULL:,}, so segments get only "
+            f"{', '.join(metric.label for metric in in_segments)}. Name any other with --metric.",
             "note",
         )
     if crowds_segments(predictions):

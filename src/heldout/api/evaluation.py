@@ -96,7 +96,7 @@ class Evaluation:
             class_ = _find_label("class", class_, self.results.classes)
         by_class = {
             found.class_: found
-            for found in self._results_with(wanted).estimates
+            for found in self._results_with(wanted, (), segment is not None).estimates
             if (found.metric, found.model, found.segment) == (metric, model, segment)
         }
         if class_ in by_class:
@@ -291,10 +291,11 @@ class Evaluation:
         """Results that hold a metric, and a pair's differences. What is lacking is computed now."""
 
         def holds(results: Results) -> bool:
-            return (not pair and metric.name in results.metrics) or any(
-                d.metric == metric.name and d.model in pair and d.versus in pair
-                for d in results.differences
-                if d.segment is not None or not in_segments
+            of_pair = (d for d in results.differences if d.model in pair and d.versus in pair)
+            figures: Iterable[Difference | Estimate] = of_pair if pair else results.estimates
+            return any(
+                each.metric == metric.name and (each.segment is not None or not in_segments)
+                for each in figures
             )
 
         for results in (self.results, self._further.get(metric.name)):

@@ -24,6 +24,7 @@ from heldout.metrics.declaration import DECLARATIONS
 from heldout.metrics.metric import AVERAGES, Average, Metric
 
 ALIASES = {"recall": "sensitivity", "ppv": "precision"}
+OF_CALIBRATION = ("oe_ratio", "calibration_slope")  # what a validation reports of each centre
 
 _FAMILIES = [
     module.__name__

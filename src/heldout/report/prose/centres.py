@@ -3,13 +3,13 @@
 from collections.abc import Iterator
 from math import isnan
 
+from heldout.metrics.registry import OF_CALIBRATION
 from heldout.records.results import Estimate, Heterogeneity, Results
 from heldout.records.small_segments import extremes
 from heldout.report import digits, lookup
 from heldout.report.prose import wording
 from heldout.report.text import listed
 
-_OF_CALIBRATION = ("oe_ratio", "calibration_slope")
 _MOST_MODELS = 4
 _CLEARLY = 0.005  # over all the columns
 _LARGE_RATIO = 1.3  # of the highest O/E ratio to the lowest
@@ -23,7 +23,7 @@ def unit(by: str) -> str:
 def shown(results: Results, by: str) -> list[Heterogeneity]:
     """The leading models' records, in the metrics that were named or that a validation reports."""
     named = lookup.short_set(results, 1)
-    metrics = list(dict.fromkeys([*named, *(() if results.settings.metrics else _OF_CALIBRATION)]))
+    metrics = list(dict.fromkeys([*named, *(() if results.settings.metrics else OF_CALIBRATION)]))
     found = {(one.model, one.metric): one for one in results.heterogeneity if one.by == by}
     keys = ((m, metric) for m in lookup.contenders(results)[:_MOST_MODELS] for metric in metrics)
     return [found[key] for key in keys if key in found]
