@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from heldout.common.compiled import kernel
+from heldout.common.compiled import kernel, subroutine
 from heldout.common.vectors import Array, Floats
 from heldout.tallies import ranking_kernels
 from heldout.tallies.levels import by_sorting
@@ -17,7 +17,7 @@ _SCORES = frozenset(map(np.dtype, "fd"))
 _TRUTHS = frozenset(map(np.dtype, "?bBhilq")) | _SCORES
 
 _separate_classes, _merge, _roc_areas = (
-    kernel(vars(loop)["__wrapped__"])
+    subroutine(vars(loop)["__wrapped__"])
     for loop in (by_sorting.separate_classes, by_sorting.merge, ranking_kernels.roc_areas)
 )
 

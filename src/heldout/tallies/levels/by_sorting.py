@@ -16,7 +16,7 @@ from heldout.tallies.sample import Sample
 from heldout.tallies.threads import MANY_ENTRIES, side_by_side
 
 _ONE, _WINDOW = np.uint64(1), np.uint64(6)
-_WORTH_SEARCHING = 30_000  # entries, at which Numba is loaded anyway
+_WORTH_SEARCHING = 30_000  # entries; fewer would not repay loading Numba
 _BATCH = 512
 _FEW_LEVELS = 8192  # of a pool, so that they stay in cache
 
@@ -61,7 +61,7 @@ def _levels_by_search(sample: Sample, thresholds: Floats, level_bounds: Ints) ->
     return level
 
 
-@lazy_kernel
+@partial(lazy_kernel, steps=_FEW_LEVELS.bit_length())
 def _search(
     scores: Floats, bounds: Ints, thresholds: Floats, level_bounds: Ints, out: Ints
 ) -> None:
