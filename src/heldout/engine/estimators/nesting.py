@@ -1,6 +1,8 @@
 """Inner splits of a split's training rows, for `--tune` and for users' own searches."""
 
-from collections.abc import Iterator
+import warnings
+from collections.abc import Iterator, Mapping, Sequence
+from enum import IntEnum
 from numbers import Integral
 from typing import Any
 
@@ -10,7 +12,7 @@ from sklearn.utils.metadata_routing import MetadataRequest
 
 from heldout.common.errors import InputError
 from heldout.common.vectors import Ints, codes_of
-from heldout.engine.estimators.anatomy import hands_on, is_estimator, is_frozen, members_of
+from heldout.engine.estimators.anatomy import hands_on, is_estimator, is_frozen, is_search
 from heldout.engine.estimators.routing import can_route
 from heldout.engine.fit_data import FitData
 from heldout.schemes import ForwardChaining, Holdout, KFold
@@ -21,6 +23,16 @@ from heldout.schemes.population import Population
 INNER_FOLDS = 5
 # These predict every row once, which forward chaining cannot do.
 _NEED_PARTITIONS = {"CalibratedClassifierCV", "StackingClassifier", "StackingRegressor"}
+_KEEPING_ROWS = ("AdaBoost", "ColumnTransformer", "FeatureUnion", "RFE", "SelectFromModel")
+_ROUTING_SOME_ROWS = ("Bagging", "OneVsOne")
+
+
+class _Reach(IntEnum):
+    """How it is known which rows a part is fitted on, from best to worst."""
+
+    ALL_ROWS = 0
+    BY_ROUTING = 1
+    LOST = 2
 
 
 def inner_population(table: FitData, train: Ints, in_order: bool) -> Population:
@@ -53,17 +65,32 @@ def nest(estimator: Any, table: FitData, train: Ints, in_order: bool, seed: int)
     True if `fit` must then route the rows' positions, as `groups`, to splitters deeper down.
     """
     routed = False
-    for part, is_deep in list(_cross_validating(estimator, deep=False)):
-        ordered = in_order and type(part).__name__ not in _NEED_PARTITIONS
-        population = inner_population(table, train, ordered)
+    for part, reach, stacks in list(_cross_validating(estimator, _Reach.ALL_ROWS, ())):
+        kind = type(part).__name__
+        population = inner_population(table, train, in_order and kind not in _NEED_PARTITIONS)
         if population.group is None and population.time is None:
             continue
-        if not is_deep:
+        if reach is _Reach.ALL_ROWS:
             part.set_params(cv=_sound_splits(part.cv, population, seed))
-        elif can_route(estimator, weighted=table.weight is not None):
+        elif reach is _Reach.BY_ROUTING and can_route(estimator, weighted=table.weight is not None):
             part.set_params(cv=_SplitsOfSome(part.cv, population, seed))
+            _route_through(stacks)
             routed = True
+        else:
+            harm = "train on the future" if population.group is None else "part a group's rows"
+            warnings.warn(
+                f"The inner splits of {kind} may {harm}, since the rows cannot be followed to "
+                "it. It may pick less well, but never sees the test rows.",
+                stacklevel=1,
+            )
     return routed
+
+
+def _route_through(stacks: Sequence[Any]) -> None:
+    for stack in stacks:
+        from heldout.engine.estimators.stacks import take_positions  # it imports all ensembles
+
+        take_positions(stack)
 
 
 class _SplitsOfSome:
@@ -117,29 +144,53 @@ def _one_split(population: Population, share: float, seed: int) -> list[tuple[In
     return [(np.flatnonzero(early), np.flatnonzero(late))] if early.any() and late.any() else []
 
 
-def _cross_validating(estimator: Any, *, deep: bool) -> Iterator[tuple[Any, bool]]:
-    """The parts that take `cv`, and whether each is inside another, which gives it fewer rows."""
+def _cross_validating(
+    estimator: Any, reach: _Reach, stacks: tuple[Any, ...]
+) -> Iterator[tuple[Any, _Reach, tuple[Any, ...]]]:
+    """The parts that take `cv`, how their rows are known, and the stacks on the way to each."""
     if not is_estimator(estimator) or is_frozen(estimator):
         return
     kind, settings = type(estimator).__name__, estimator.get_params(deep=False)
-    stacks = kind.startswith("Stacking")  # which cannot route groups
-    if "cv" in settings and not isinstance(settings["cv"], str):
-        if kind != "TargetEncoder" and not (deep and stacks):
-            yield estimator, deep
-        deep = True
-    if isinstance(estimator, Pipeline):
-        for _, step in estimator.steps:
-            if hasattr(step, "fit_resample"):
-                return
-            yield from _cross_validating(step, deep=deep)
-    elif not stacks and _keeps_rows(estimator):
-        for member in members_of(estimator):
-            yield from _cross_validating(member, deep=deep)
+    if type(estimator).__module__.startswith("sklearn.") and kind.startswith("Stacking"):
+        stacks = (*stacks, estimator)
+    splits = "cv" in settings and not isinstance(settings["cv"], str)
+    if splits and kind != "TargetEncoder":
+        yield estimator, reach, stacks
+    is_prefit = isinstance(settings.get("cv"), str) or settings.get("prefit")
+    for name, value in settings.items():
+        if is_prefit and name in ("estimator", "estimators"):
+            continue
+        own = max(reach, _reach_through(estimator, name, splits=splits))
+        for part in _estimators_in(value):
+            yield from _cross_validating(part, own, stacks)
+            if isinstance(estimator, Pipeline) and hasattr(part, "fit_resample"):
+                own = _Reach.LOST
 
 
-def _keeps_rows(wrapper: Any) -> bool:
-    """Whether its members get its rows, or some of them along with all that was routed."""
-    return hands_on(wrapper) or hasattr(wrapper, "estimators")
+def _reach_through(wrapper: Any, setting: str, *, splits: bool) -> _Reach:
+    """How the rows are known that a wrapper gives to the estimators in one of its settings."""
+    kind = type(wrapper).__name__
+    is_known = isinstance(wrapper, Pipeline) or type(wrapper).__module__.startswith("sklearn.")
+    if setting.startswith("param_"):  # a search routes only what its own estimator asks for
+        return _Reach.LOST
+    if setting == "final_estimator":
+        return _Reach.ALL_ROWS
+    if splits:
+        return _Reach.BY_ROUTING if is_known or is_search(wrapper) else _Reach.LOST
+    if is_known and kind.startswith(_ROUTING_SOME_ROWS):
+        return _Reach.BY_ROUTING
+    keeps = isinstance(wrapper, Pipeline) or (is_known and kind.startswith(_KEEPING_ROWS))
+    is_committee = hasattr(wrapper, "estimators")
+    return _Reach.ALL_ROWS if keeps or is_committee or hands_on(wrapper) else _Reach.LOST
+
+
+def _estimators_in(value: Any) -> Iterator[Any]:
+    """In their order, and not those inside them."""
+    if is_estimator(value):
+        yield value
+    elif isinstance(value, Mapping | list | tuple):
+        for part in value.values() if isinstance(value, Mapping) else value:
+            yield from _estimators_in(part)
 
 
 def _users_splits(cv: Any, population: Population) -> list[tuple[Ints, Ints]]:
