@@ -7,7 +7,11 @@ import sys
 from pathlib import Path
 
 import pytest
+from sklearn.datasets import load_diabetes
+from sklearn.model_selection import KFold, cross_val_predict
+from sklearn.tree import DecisionTreeRegressor
 
+import heldout
 from heldout.common.errors import InputError
 from heldout.common.importing import import_named
 
@@ -62,3 +66,32 @@ def test_workers_import_the_named_module_and_nothing_else(folder):
     assert not list(folder.glob("*.ran"))
     assert done.returncode == 0
     assert b"failed on" not in done.stdout
+
+
+FACTORY = """
+from sklearn.tree import DecisionTreeRegressor
+
+def make(depth=1):
+    class Local(DecisionTreeRegressor):
+        pass
+    print("making")
+    return Local(max_depth=depth, random_state=0)
+
+def forgetful():
+    make()
+"""
+
+
+def test_a_function_may_make_the_learner(folder, capsys):
+    (folder / "a_factory.py").write_text(FACTORY)
+    x, y = load_diabetes(return_X_y=True)
+    learners = {1: "a_factory:make", 3: "a_factory:make(depth=3)"}
+    run = heldout.compare(x, y, learners, scheme=KFold(2), interval="none")
+    for depth in learners:
+        tree = DecisionTreeRegressor(max_depth=depth, random_state=0)
+        errors = cross_val_predict(tree, x, y, cv=2) - y
+        assert run.estimate("mae", str(depth)).value == pytest.approx(abs(errors).mean())
+    assert not capsys.readouterr().out
+    for path, reason in {"forgetful": "returned NoneType", "make(size=1)": "'size'"}.items():
+        with pytest.raises(InputError, match=reason):
+            heldout.compare(x, y, f"a_factory:{path}")

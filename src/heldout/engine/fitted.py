@@ -71,7 +71,8 @@ class FittedModel(BaseEstimator):
         table = FitData.of(dataset)
         learner = make_learner("the model", self.learner, table, self.seed)
         # This gives a pipeline the steps that it was given in the run.
-        for_pipelines(replace(dataset, raw=(), withheld=self.columns.withheld), [learner])
+        as_read = {"withheld": self.columns.withheld, "reader": self.columns}
+        for_pipelines(replace(dataset, raw=(), layout=(), **as_read), [learner])
         # Any column may have gaps in new rows, so every median is learnt.
         table = replace(table, has_gaps=np.ones_like(table.has_gaps))
         preparation = Preparation(table, np.arange(table.size - dataset.external_rows))

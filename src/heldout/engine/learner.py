@@ -2,7 +2,9 @@
 
 import difflib
 import inspect
+import sys
 from collections.abc import Mapping
+from contextlib import redirect_stdout
 from dataclasses import dataclass, field, replace
 from pkgutil import resolve_name
 from typing import Any
@@ -15,7 +17,9 @@ from heldout.common.specs import parse_spec
 from heldout.engine.estimators import anatomy
 from heldout.engine.estimators.boosters import booster_of
 from heldout.engine.estimators.forms import choose_form
+from heldout.engine.estimators.positions import listings
 from heldout.engine.estimators.routing import prepare_for_weights
+from heldout.engine.execution.isolation import described
 from heldout.engine.fit_data import FitData
 from heldout.learners.catalogue import BUILTINS
 from heldout.learners.inputs import Form, Matrix
@@ -37,6 +41,7 @@ class Learner:
     settings: Mapping[str, Any] = field(default_factory=dict)
     scored_on_training: bool = True
     adapter: Any = None  # an unfitted transformer that the columns pass through first
+    listings: tuple[Any, ...] = ()  # the user's settings that list columns by position
 
     @property
     def is_stock(self) -> bool:
@@ -87,13 +92,32 @@ def _task_words(table: FitData) -> str:
 
 def _set_up(found: Any, path: str, settings: Mapping[str, Any]) -> Any:
     if not hasattr(found, "fit"):
-        raise InputError(f"--learner {path!r} has no fit method. Name an estimator or its class.")
+        return _from_factory(found, path, settings)
     if isinstance(found, type):
         return _constructed(found, path, settings)
     try:
         return clone(found).set_params(**settings) if settings else found
     except (TypeError, ValueError) as error:
         raise InputError(f"Cannot apply the settings to --learner {path!r}: {error}") from None
+
+
+def _from_factory(factory: Any, path: str, settings: Mapping[str, Any]) -> Any:
+    remedy = "Name an estimator, its class, or a function that returns one."
+    if not callable(factory):
+        raise InputError(f"--learner {path!r} has no fit method. {remedy}")
+    try:
+        with redirect_stdout(sys.stderr):  # the report may be going to a program
+            made = factory(**settings)
+    except (Exception, SystemExit) as error:  # this runs the user's code
+        raise InputError(
+            f"--learner {path!r} has no fit method, and calling it failed: {described(error)}. "
+            f"{remedy} Its arguments go in brackets, as in '{path}(depth=3)'."
+        ) from None
+    if not hasattr(made, "fit"):
+        raise InputError(
+            f"--learner {path!r} returned {type(made).__name__}, which has no fit method. {remedy}"
+        )
+    return made
 
 
 def _constructed(estimator_class: Any, name: str, settings: Mapping[str, Any]) -> Any:
@@ -122,10 +146,12 @@ def _own(name: str, estimator: Any, table: FitData, seed: int, *, from_python: b
             "Use another learner, or --task."
         )
     estimator = anatomy.seeded_copy(estimator, seed)
+    listed = listings(estimator)  # before a booster's become names
     form, adapter = choose_form(estimator, table, from_python=from_python)
     weighted = table.weight is not None or table.learning.weighs(estimator)
     weights = prepare_for_weights(estimator) if weighted else None
-    return Learner(name, estimator, form, _labelling(estimator, table), weights, adapter=adapter)
+    labelling = _labelling(estimator, table)
+    return Learner(name, estimator, form, labelling, weights, adapter=adapter, listings=listed)
 
 
 def _labelling(estimator: Any, table: FitData) -> Labelling:

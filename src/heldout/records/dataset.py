@@ -67,6 +67,7 @@ class Dataset:
     raw: tuple[RawColumn, ...] = ()
     # The columns that name rows, and the positions that they would have had in `original`.
     withheld: Mapping[str, int] = field(default_factory=dict)
+    layout: tuple[str, ...] = ()  # all the columns of the user's table but the outcome's
     dependence: Dependence = field(default_factory=Dependence)
     is_independent: bool = False  # the user said so, with --group none
     labels: tuple[Any, ...] = ()  # the classes as they stand in the user's own vector, if any

@@ -36,10 +36,15 @@ def for_pipelines(dataset: Dataset, lineup: Sequence[Learner]) -> Dataset:
             f"{dataset.source or 'The table'} has no feature to learn from: {kinds}. Pass only "
             "pipelines that read such columns, or name one that is meant with --keep."
         )
-    for learner in readers:
-        stand_in_for_withheld(learner, dataset)
-        _feed_vectorizers(learner.estimator)
     codes = {raw.code for raw in passed}
+    for learner in lineup:
+        if learner.builtin is None and dataset.reader is not None:
+            unpassed = {raw.name for raw in dataset.raw if raw.code not in codes}
+            own = [name for name in dataset.reader.own if name not in unpassed]
+            given = own if learner.form == "original" else dataset.features.columns
+            stand_in_for_withheld(learner, dataset, given)
+    for learner in readers:
+        _feed_vectorizers(learner.estimator)
     findings = [finding for finding in dataset.findings if finding.code not in codes]
     withheld = [raw.position for raw in dataset.raw if raw.code not in codes]
     return replace(

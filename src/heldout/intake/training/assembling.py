@@ -58,6 +58,7 @@ def load_dataset(
     findings: list[Finding] = []
     if group := evident_group([by_name[name] for name in subjects], findings):
         by_role["group"] = group
+    by_name = {name: column for name, column in by_name.items() if name in table.positions}
     offered = _offered(by_role, roles, ignored | ({group.name} if group else set()), by_name)
     check_offered(choices.sets, offered)
 
@@ -108,7 +109,14 @@ def load_dataset(
     tables = [table, external.table] if external else [table]
     original = original_rows(tables, own, offered, as_typed, kept)
     in_file = isinstance(data, str | os.PathLike) or hasattr(type(data), "read")
-    withheld = {n: at for at, n in enumerate(placed) if n in left_out and n not in own}
+    outcome = {by_role[role].name for role in ("target", "follow_up") if role in by_role}
+    outcome -= set(placed)
+    layout = [n for n in table.names if n not in table.index and n not in outcome]
+    found = {group.name} - ignored if group else set()
+    not_aside = {*found, *placed}
+    counted = [name for name in layout if name in not_aside]
+    unpassed = {*found, *left_out} - set(own)
+    withheld = {name: at for at, name in enumerate(counted) if name in unpassed}
     return Dataset(
         goal,
         rows,
@@ -126,6 +134,7 @@ def load_dataset(
             if name in left_out
         ),
         withheld=withheld,
+        layout=tuple(layout),
         dependence=dependence,
         is_independent=not roles.seeks_group and "group" not in by_role,
         labels=()

@@ -73,7 +73,8 @@ class Fitting:
             Panel.LEARNERS,
             "SPEC",
             "baseline, logistic, linear, naive_bayes, knn, cart, c50, ripper, forest or boosting; "
-            "with settings, as in 'c50(trials=10)'; or 'module:Class(setting=1)'.",
+            "with settings, as in 'c50(trials=10)'; or 'module:name(setting=1)', for an "
+            "estimator, its class or a function that returns one.",
             flag="--learner",
         ),
     ] = None
