@@ -10,7 +10,7 @@ import numpy as np
 import polars as pl
 import pytest
 from reference import ROOT
-from scipy import special
+from scipy import special, stats
 
 import heldout
 from heldout.inference import regression
@@ -165,3 +165,16 @@ def test_far_too_few_events_are_warned_of():
     assert f"{(few['status'] == 'bad').sum()} events for" in message
     assert not messages(loans(few, "logistic(C=0.01)", None), "few_events")
     assert not messages(loans(), "few_events")
+
+
+@pytest.mark.parametrize(("level", "heading"), [(0.8, "80% CI"), (0.975, "97.5% CI")])
+def test_the_intervals_follow_the_level(level, heading, tmp_path):
+    houses = HOUSES["price", "sqft"].head(30)
+    options = QUICK | {"cache": tmp_path / "fits"}
+    heldout.compare(houses, "price", "linear", **options)
+    run = heldout.compare(houses, "price", "linear", level=level, **options)
+    line, text = stats.linregress(houses["sqft"], houses["price"]), text_of(run, "linear")
+    expected = stats.t.interval(level, 28, line.slope, line.stderr)
+    assert ends(table_of(text)["sqft, per unit"][1]) == pytest.approx(expected, rel=1e-3)
+    run.save(tmp_path / "run.parquet")
+    assert heading in text_of(heldout.score(tmp_path / "run.parquet", level=0.5), "linear")

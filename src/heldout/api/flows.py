@@ -69,6 +69,7 @@ def compare(call: Call) -> Evaluation:
         named,
         scheme,
         seed=settings.seed,
+        level=settings.level,
         tune=fitting.tune,
         keep=refits.append if locate else None,
         **vars(running),

@@ -30,6 +30,7 @@ class FitTask:
     learners: tuple[str, ...]
     on_training: bool = False  # also predict the training rows
     final: bool = False
+    level: float = 0.95  # of the intervals in those words
 
     def rows_by_role(self, size: int) -> dict[str, Ints]:
         split = self.split
@@ -79,7 +80,7 @@ class Job:
                 with sklearn.config_context(
                     assume_finite=unchecked, skip_parameter_validation=unchecked
                 ):
-                    fit = self._fit(learner, preparation, folds, roles, task.final)
+                    fit = self._fit(learner, preparation, folds, roles, task)
             except (Exception, SystemExit) as error:  # the other learners must finish
                 if learner.builtin and isinstance(error, SystemExit):
                     raise  # the user's own handler of a signal
@@ -93,14 +94,14 @@ class Job:
         preparation: Preparation,
         folds: tuning.InnerFolds,
         roles: Mapping[str, Ints],
-        final: bool,
+        task: FitTask,
     ) -> Fit:
         started = time.perf_counter()
         tuned = tuning.best_setting(learner, folds, self.seed)
         model = fit_model(learner, preparation, seed=self.seed, in_order=self.in_order, tuned=tuned)
         seconds = time.perf_counter() - started
         outputs = self.outputs(model, roles)
-        text = self._text(model, tuned) if final else None
+        text = self._text(model, tuned, task.level) if task.final else None
         return Fit(outputs, seconds, *size_of(model.estimator), text)
 
     def outputs(self, model: Model, roles: Mapping[str, Ints]) -> dict[str, Output]:
@@ -110,12 +111,11 @@ class Job:
             if role != "training" or model.learner.scored_on_training
         }
 
-    def _text(self, model: Model, tuned: Mapping[str, Any]) -> str | None:
+    def _text(self, model: Model, tuned: Mapping[str, Any], level: float) -> str | None:
         terms = model.preparation.terms(model.learner.form)
         try:
-            text = text_of(
-                model.estimator, terms, self.table.target, model.labels, coefficient_margins(model)
-            )
+            margins = coefficient_margins(model, level)
+            text = text_of(model.estimator, terms, self.table.target, model.labels, margins)
         except (AttributeError, LookupError, TypeError, ValueError) as error:
             # An estimator may only resemble a kind that can be read. Its predictions still count.
             text = f"This model could not be put into words: {in_brief(error)}"

@@ -44,6 +44,7 @@ def resample(
     scheme: Any = None,
     *,
     seed: int = 0,
+    level: float = 0.95,
     tune: bool = False,
     jobs: int | None = None,
     cluster: Any = None,
@@ -72,6 +73,7 @@ def resample(
     lineup = list(by_name.values())
     job = Job(table, by_name, seed, tune, plan.kind == "time")
     tasks = _tasks(plan, tuple(by_name), in_bag=estimator == "optimism")
+    tasks[-1] = replace(tasks[-1], level=level)  # alone, so that the other fits stay cached
     collector = Collector(jobs, cluster, cache, progress, timeout)
     fits = {
         name: assembly.made_alike(own, table.learning, own_ties=not by_name[name].builtin)

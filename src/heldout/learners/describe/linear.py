@@ -13,7 +13,6 @@ from heldout.learners.describe.typesetting import MOST_LINES, WIDEST, aligned, n
 from heldout.learners.inputs import Term
 from heldout.records.predictions import Target
 
-LEVEL = 0.95
 _RISK = ["Risk = 1 / (1 + exp(-s)), where s = intercept + each coefficient × its value."]
 
 
@@ -22,7 +21,12 @@ class Margins:
     """Half the width of the interval of the intercept and of each term, in the user's units."""
 
     halves: Floats
+    level: float
     method: str  # ends "The intervals are"
+
+    @property
+    def heading(self) -> str:
+        return f"{100 * self.level:.10g}% CI"
 
 
 def to_users_units(terms: Sequence[Term]) -> Floats:
@@ -74,7 +78,7 @@ def linear_text(
         heads, cells = ["odds ratio", *heads], [list(map(_ratio, values[0])), *cells]
     if isinstance(margins, Margins):
         ranged = zip(values[0], margins.halves, strict=True)
-        heads.insert(1, f"{LEVEL:.0%} CI")
+        heads.insert(1, margins.heading)
         cells.insert(1, [_interval(value, half, odds) for value, half in ranged])
     table = _table(terms, heads, cells, _order(prepared))
     remarks = [*_RISK[: odds and len(values) == 1], *_imputed(terms), *_of_intervals(margins)]
@@ -144,7 +148,7 @@ def hazards_text(
     cells = [list(map(_ratio, values)), list(map(number, values))]
     if isinstance(margins, Margins):
         ranged = zip(values, margins.halves, strict=True)
-        heads.insert(1, f"{LEVEL:.0%} CI")
+        heads.insert(1, margins.heading)
         cells.insert(1, [_interval(value, half, odds=True) for value, half in ranged])
     title = f"Hazard ratios of {target.name} = {target.positive_class}:"
     remarks = [*_imputed(terms), *_of_intervals(margins)]
