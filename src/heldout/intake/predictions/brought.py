@@ -18,7 +18,7 @@ from heldout.intake.predictions.class_outputs import (
 )
 from heldout.intake.predictions.confidence import sorted_out, with_confidence
 from heldout.intake.predictions.named_models import UNNAMED, Given, one_for_each_column
-from heldout.intake.predictions.scorers import found_scorers, scorers_of
+from heldout.intake.predictions.scorers import found_scorers, matrix_classes, scorers_of
 from heldout.intake.predictions.scores import EVERY_ROW
 from heldout.intake.predictions.vector_order import with_order
 from heldout.intake.reading import Reading
@@ -46,6 +46,8 @@ class Brought:
     findings: list[Finding]
     trusts_scores: bool  # the user said that none is a confidence
     confidences: dict[str, Column] = field(default_factory=dict)  # by model, once they are known
+    # By model, the class at each place of its vectors, where that was only assumed.
+    orders: dict[str, tuple[str, ...]] = field(default_factory=dict)
 
     def as_numbers(self, truth_name: str) -> dict[str, Output]:
         return _number_outputs(self.scored, self.labelled, truth_name, self.spare)
@@ -73,6 +75,12 @@ class Brought:
             raise _no_predictions(spare, more)
         target, outputs = found
         self.confidences.update(confidences)
+        if reading.classes is None:
+            self.orders.update(
+                (item.model_name, tuple(matrix_classes(item, classes, truth.column.holds_text)))
+                for item in scored
+                if item.by_position and not item.order
+            )
         for model, column in confidences.items():
             outputs[model] = with_confidence(outputs[model], column, target, findings)
         findings.extend(assumed_orders(scored, target, self.reading))

@@ -12,6 +12,7 @@ from heldout.intake.predictions.brought import Brought, by_model, class_columns
 from heldout.intake.predictions.frequencies import counted_rows
 from heldout.intake.predictions.gaps import predicted_rows
 from heldout.intake.predictions.long_format import is_long
+from heldout.intake.predictions.misplaced_classes import misplaced_classes
 from heldout.intake.predictions.named_models import Given, itemised, one_for_each_column
 from heldout.intake.predictions.scored_subjects import (
     subject_by_truth,
@@ -31,6 +32,7 @@ from heldout.records.options.shaping import Shape
 from heldout.records.predictions import Entries, Predictions
 from heldout.records.results import Finding, ModelCard
 from heldout.tables import open_table
+from heldout.tables.categories import identities
 
 _WIDE = Shape()
 
@@ -107,9 +109,13 @@ def load_predictions(
         group := subject_by_truth(unused, observed, findings, outputs.values())
     ):
         by_role["group"] = group
+    rows = described_rows(codes, by_role)
+    for model, order in brought.orders.items():
+        units = identities(by_role["id"]) if rows.group is None and "id" in by_role else rows.group
+        findings += misplaced_classes(model, order, outputs[model], target, codes, units)
     predictions = Predictions(
         target,
-        described_rows(codes, by_role),
+        rows,
         Entries(outputs),
         models=tuple(map(ModelCard, outputs)),
         findings=tuple(findings),

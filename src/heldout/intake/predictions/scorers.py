@@ -38,7 +38,7 @@ def scorers_of(
     singles: list[Given] = []
     for item in items:
         if item.by_position:
-            order = classes if listed else item.order or _matrix_classes(item, classes, as_text)
+            order = classes if listed else item.order or matrix_classes(item, classes, as_text)
             if len(order) != len(item.columns):
                 raise _matrix_error(item, classes)
             scorers.append(
@@ -139,7 +139,7 @@ def _heading(item: Given, classes: Sequence[str]) -> str:
     return own if item.name or class_sets([own], classes) else item.model or own
 
 
-def _matrix_classes(item: Given, classes: Sequence[str], as_text: bool) -> Sequence[str]:
+def matrix_classes(item: Given, classes: Sequence[str], as_text: bool) -> Sequence[str]:
     """A matrix has its classes in sorted order, as scikit-learn's predict_proba does."""
     width = len(item.columns)
     if width == len(classes):
