@@ -9,6 +9,7 @@ from heldout.records.results import Results
 from heldout.report.grids import outline
 from heldout.report.grids.grid import Cell, Grid
 from heldout.report.prose import conclusion, gating, wording
+from heldout.report.sections import Section, sections
 from heldout.report.text import capitalised, folded, printable
 
 _COMMANDS = str.maketrans(
@@ -53,9 +54,23 @@ def document(results: Results) -> str:
     grids[:1] = [replace(first, notes=[facts, *first.notes]) for first in grids[:1]]
     parts = (part for grid in grids for part in _parts(grid))
     tables = [_table(*part, [] if at else opening) for at, part in enumerate(parts)]
+    tables += [block for section in sections(results) for block in _section(section)]
     for at in range(_MOST_WAITING_FLOATS, len(tables), _MOST_WAITING_FLOATS):
         tables[at] = f"\\clearpage\n{tables[at]}"
     return "\n\n".join([r"% Needs \usepackage{booktabs,graphicx}", *tables]) + "\n"
+
+
+def _section(section: Section) -> list[str]:
+    """Its sentences stand above its first table, or alone in a float."""
+    said = [f"{section.title.rstrip('.?')}.", " ".join(section.sentences)]
+    parts = (part for grid in section.grids if grid.rows for part in _parts(grid))
+    tables = [_table(*part, [] if at else said) for at, part in enumerate(parts)]
+    return tables or ["\n".join([r"\begin{table}[htbp]\small", *_above(said), r"\end{table}"])]
+
+
+def _above(opening: list[str]) -> list[str]:
+    said = [rf"\textbf{{{escaped(first)}}}" for first in opening[:1]] + [*map(escaped, opening[1:])]
+    return [rf"{{\raggedright {line}\par}}\smallskip" for line in said]
 
 
 def escaped(text: str) -> str:
@@ -97,7 +112,6 @@ def _stack(lines: list[str], side: str) -> str:
 
 def _table(grid: Grid, caption: str, cells: _Cells, opening: list[str]) -> str:
     """`opening` stands above the figures, inside the float so that they never part."""
-    said = [rf"\textbf{{{escaped(first)}}}" for first in opening[:1]] + [*map(escaped, opening[1:])]
     sides = "l" * grid.names + "r" * (len(cells[0]) - grid.names)
     head, *rows = (" & ".join(map(_stack, row, sides)) + r" \\" for row in cells)
     return "\n".join(
@@ -105,7 +119,7 @@ def _table(grid: Grid, caption: str, cells: _Cells, opening: list[str]) -> str:
             r"\begin{table}[htbp]",
             r"\centering\small",
             rf"\caption{{{escaped(caption)}.}}",
-            *(rf"{{\raggedright {line}\par}}\smallskip" for line in said),
+            *_above(opening),
             _SHRINK_TO_FIT,
             rf"\begin{{tabular}}{{{sides}}}",
             *(r"\toprule", head, r"\midrule", *rows, r"\bottomrule"),
