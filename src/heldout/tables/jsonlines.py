@@ -10,7 +10,7 @@ import polars as pl
 from heldout.common.errors import InputError
 from heldout.tables import limits
 from heldout.tables.column import Locator, Notation, rows_from
-from heldout.tables.documents import records_within
+from heldout.tables.documents import flattened, records_within
 from heldout.tables.series import series_from_objects
 from heldout.tables.table import Table, column_names
 
@@ -62,9 +62,21 @@ def _of_records(
     def load(positions: Sequence[int]) -> tuple[Sequence[pl.Series], Locator]:
         limits.check_cells(len(records), len(positions), source)
         columns = ([record.get(keys[at]) for record in records] for at in positions)
-        return list(map(series_from_objects, columns)), locate
+        return list(map(_series, columns)), locate
 
     return Table(source, column_names(keys, source), load, notation)
+
+
+def _series(values: list[Any]) -> pl.Series:
+    """Nested records keep their fields, as they do when Polars reads them."""
+    if all(value is None or isinstance(value, dict) for value in values):
+        with suppress(RecursionError):
+            records = flattened(value or {} for value in values)
+            names = dict.fromkeys(name for record in records for name in record)
+            fields = {n: series_from_objects([record.get(n) for record in records]) for n in names}
+            if fields:
+                return pl.DataFrame(fields).to_struct()
+    return series_from_objects(values)
 
 
 def _parsed(text: bytes, source: str, first_line: int) -> Any:

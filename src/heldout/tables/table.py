@@ -4,8 +4,8 @@ import re
 import unicodedata
 import zlib
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from difflib import get_close_matches
 from functools import cached_property
 from itertools import product
@@ -65,7 +65,13 @@ class Table:
         for fold in _FOLDS:
             if found := self._spellings.get((fold, fold(name))):
                 return found[0] if len(found) == 1 else None
-        return None
+        return name if name in self._fields_near(name) else None
+
+    def _fields_near(self, name: str) -> dict[str, Column]:
+        """The nested fields, named as in `meta.topic`, of the columns that a name begins with."""
+        starts = (name[: dot.start()] for dot in re.finditer(r"\.", name))
+        columns = self._read([start for start in starts if start in self.positions])
+        return {each.name: each for column in columns.values() for each in _fields(column)}
 
     @cached_property
     def _spellings(self) -> dict[tuple[Callable[[str], str], str], list[str]]:
@@ -78,7 +84,8 @@ class Table:
         """As `match`, but a name that fits no column is an error."""
         if (name := self.match(asked)) is not None:
             return name
-        close = get_close_matches(str(asked), self.names[:2000], n=1)
+        known = [*self._fields_near(str(asked)), *self.names]
+        close = get_close_matches(str(asked), known[:2000], n=1)
         guess = f" Did you mean {quoted(close[0])}?" if close else ""
         if self.header_is_assumed and str(asked).isdecimal():
             guess += f" If the file has no row of names, {NO_HEADER}."
@@ -88,7 +95,15 @@ class Table:
         )
 
     def read(self, names: Iterable[str]) -> dict[str, Column]:
-        """These columns and no others, in one pass over the source."""
+        """These columns, or nested fields, and no others."""
+        names = list(names)
+        fields = {
+            name: self._fields_near(name)[name] for name in names if name not in self.positions
+        }
+        return self._read([name for name in names if name not in fields]) | fields
+
+    def _read(self, names: Iterable[str]) -> dict[str, Column]:
+        """In one pass over the source."""
         positions = sorted({self.positions[name] for name in names})
         if not positions:
             return {}
@@ -124,6 +139,12 @@ class Table:
         if name in self.value_labels:
             return with_value_labels(column, self.value_labels[name])
         return column
+
+
+def _fields(column: Column) -> Iterator[Column]:
+    for cells in column.cells.struct.unnest() if column.cells.dtype == pl.Struct else ():
+        inner = replace(column, name=tidy_name(f"{column.name}.{cells.name}"), cells=legible(cells))
+        yield from (inner, *_fields(inner))
 
 
 def tidy_name(name: object) -> str:

@@ -33,7 +33,7 @@ class Assembled(Table):
 
         return cls(source, tuple(columns), load, notation, columns=columns)
 
-    def read(self, names: Any) -> dict[str, Column]:
+    def _read(self, names: Any) -> dict[str, Column]:
         wanted = set(names)
         return {name: column for name, column in self.columns.items() if name in wanted}
 
@@ -48,7 +48,8 @@ def opened(sources: Sequence[Any] | Mapping[str, Any], notation: Notation, key: 
     wanted, parts = key if isinstance(key, str) else None, []
     for stem, source in named.items():
         table = open_table(source, notation, wanted=wanted, name=str(stem))
-        parts.append(Part(str(stem), table, table.read(table.names)))
+        ids = filter(None, [wanted and table.match(wanted)])  # which may be a nested field
+        parts.append(Part(str(stem), table, table.read([*table.names, *ids])))
     return parts
 
 

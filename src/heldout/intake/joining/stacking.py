@@ -48,7 +48,8 @@ def long_first(parts: list[Part], shape: Shape, key: str) -> tuple[list[Part], S
 
 
 def _column(part: Part, name: str, option: str) -> Column:
-    return part.columns[part.table.find(name, option)]
+    name = part.table.find(name, option)
+    return (part.columns if name in part.columns else part.table.read([name]))[name]
 
 
 def _repeats_every_id(ids: Column) -> bool:

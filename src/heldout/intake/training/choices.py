@@ -34,6 +34,11 @@ class Choices:
         busy = dict.fromkeys(ignored, "ignore") | roles.busy()
         _check_free("--keep", meant, busy)
         sets = _sets(table, asked.features, busy)
+        if nested := sorted(meant.union(categorical, *sets.values()) - set(table.names)):
+            raise InputError(
+                f"{quoted(nested[0])} is a nested field, which cannot be a feature. Give it a "
+                "column of its own."
+            )
         ignored = set(table.names).difference(*sets.values()) if sets else ignored
         return cls(sets, ignored, meant, categorical)
 
