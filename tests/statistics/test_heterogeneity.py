@@ -112,3 +112,27 @@ def test_equal_estimates_do_not_promise_an_equal_new_centre():
     summary = meta_analysis.random_effects(np.zeros(8), np.ones(8), 0.95)
     assert summary.tau == 0
     assert summary.reach == pytest.approx(stats.t.ppf(0.975, 6) * (1 / 8 + (2 / 8) ** 0.5) ** 0.5)
+
+
+@pytest.mark.parametrize("weighted", [False, True])
+def test_many_tiny_centres_that_are_alike_pool_to_the_figure_of_all_their_rows(weighted):
+    data = centres([1.3] * 300, rows=10)
+    weight = np.random.default_rng(1).uniform(1, 2, len(data)) if weighted else None
+    metrics = ["oe_ratio", "sensitivity", "specificity", "accuracy"]
+    run = heldout.score(data, "ill", "risk", by="centre", metrics=metrics, weight=weight)
+    for metric in metrics:
+        overall = run.estimate(metric).value
+        assert record(run, metric)["pooled"] == pytest.approx(overall, abs=0.015)
+
+
+@pytest.mark.parametrize("are_shares", [False, True])
+def test_small_counts_give_back_the_mean_and_spread_that_made_them(are_shares):
+    rng = np.random.default_rng(0)
+    true, sizes = rng.normal(-1, 0.5, 2000), rng.integers(5, 30, 2000)
+    draw = (
+        rng.binomial(sizes, special.expit(true))
+        if are_shares
+        else rng.poisson(sizes * np.exp(true))
+    )
+    summary = meta_analysis.of_counts(draw / sizes, sizes, 0.95, are_shares=are_shares)
+    assert (summary.mean, summary.tau) == pytest.approx((-1, 0.5), abs=0.05)

@@ -8,6 +8,7 @@ from scipy import special
 from heldout.common.vectors import Floats
 
 _GRID, _FINER_GRID, _ZOOMS = 33, 9, 4
+_MOST_STEPS, _SETTLED = 30, 0.01
 
 
 @dataclass(frozen=True)
@@ -47,6 +48,27 @@ def random_effects(values: Floats, variances: Floats, level: float) -> Summary:
     unseen = np.sqrt(2 / np.sum(variances**-2.0))
     margin, reach = of_mean * np.sqrt(variance), of_new * np.sqrt(variance + max(between, unseen))
     return Summary(float(np.sqrt(between)), float(mean), float(margin), float(reach))
+
+
+def of_counts(rates: Floats, sizes: Floats, level: float, *, are_shares: bool) -> Summary:
+    """The summary of shares on the logit scale, or of other rates on the log scale.
+
+    A count's own variance follows its luck, so weights from it bias the mean however many counts
+    there are. Penalised quasi-likelihood (Breslow and Clayton 1993) takes each at its fitted rate.
+    """
+    link, inverse = (special.logit, special.expit) if are_shares else (np.log, np.exp)
+    fitted = link((rates * sizes + 0.5) / (sizes + are_shares))
+    for _ in range(_MOST_STEPS):
+        rate = inverse(fitted)
+        slope = rate * (1 - are_shares * rate)
+        values, variances = fitted + (rates - rate) / slope, 1 / (sizes * slope)
+        summary = random_effects(values, variances, level)
+        trust = summary.tau**2 / (summary.tau**2 + variances)
+        step = summary.mean + trust * (values - summary.mean) - fitted
+        if np.abs(step).max() < _SETTLED:
+            break
+        fitted += step.clip(-1, 1)  # the tangent holds only nearby
+    return summary
 
 
 def _between(values: Floats, variances: Floats) -> float:

@@ -9,8 +9,9 @@ from scipy import special
 from heldout.analysis.estimation.layout import Layout
 from heldout.analysis.estimation.measures import Measure
 from heldout.common.vectors import Floats
-from heldout.inference import meta_analysis
+from heldout.inference import meta_analysis, of_tables
 from heldout.metrics.metric import Metric
+from heldout.metrics.of_probabilities import predicted_risk
 from heldout.records.predictions import BASELINE
 from heldout.records.results import Heterogeneity
 
@@ -54,7 +55,12 @@ def heterogeneity(measure: Measure, layout: Layout, level: float) -> list[Hetero
     found = Heterogeneity(measure.model, metric.name, layout.by.name, p, count, scale)
     if count < FEWEST_POOLED:
         return [found]
-    summary = meta_analysis.random_effects(values, variances, level)
+    rates, are_shares = measure.value[used], scale == "logit"
+    if metric.rule in _OF_COUNTS and np.ptp(rates):  # all at one end would have no finite mean
+        sizes = _sizes_of_counts(measure, variance, are_shares)[used]
+        summary = meta_analysis.of_counts(rates, sizes, level, are_shares=are_shares)
+    else:
+        summary = meta_analysis.random_effects(values, variances, level)
     steps = np.array([0, -summary.margin, summary.margin, -summary.reach, summary.reach])
     figures = _restored(summary.mean + steps, metric, scale).tolist()
     names = ("pooled", "low", "high", "prediction_low", "prediction_high")
@@ -107,6 +113,22 @@ def _steadied(measure: Measure, variance: Floats, scale: Scale) -> tuple[Floats,
         below, above = mean - metric.low, metric.high - mean
         centre, step = np.log(below / above), below * above / (below + above)
     return centre + (value - mean) / step, each / worth / step**2
+
+
+def _sizes_of_counts(measure: Measure, variance: Floats, are_shares: bool) -> Floats:
+    """The rows of each share, or the events expected, over how much more than a count it varies.
+
+    Small counts cannot each show that factor, so they share one.
+    """
+    rates, basis = measure.value, measure.basis
+    if are_shares:
+        sizes = of_tables.effective_rows(basis)
+    else:
+        sizes = basis.ledger().tally().mean(predicted_risk) * basis.class_sizes.sum(-1)
+    plain, found = sizes * rates * (1 - are_shares * rates), variance * sizes**2
+    own, known = (plain >= _FEW_EVENTS) & (found > 0), np.isfinite(plain + found)
+    shared = (found[known & ~own].sum() + 1) / (plain[known & ~own].sum() + 1)
+    return np.asarray(sizes / np.where(own, found / plain, shared))
 
 
 def _echo(metric: Metric, layout: Layout) -> Floats:

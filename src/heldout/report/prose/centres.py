@@ -90,7 +90,8 @@ def in_methods(results: Results) -> Iterator[str]:
     if any(not isnan(one.pooled) for one in results.heterogeneity):
         yield (
             "Segments were pooled by random-effects meta-analysis (REML; bounded statistics on the "
-            "logit scale and positive ones on the log scale), with Knapp-Hartung intervals and "
-            "Higgins's prediction intervals, in which the variance between segments was at least "
-            "its standard error under homogeneity."
+            "logit scale and positive ones on the log scale; any proportions and O/E ratios by "
+            "penalised quasi-likelihood), with Knapp-Hartung intervals and Higgins's prediction "
+            "intervals, in which the variance between segments was at least its standard error "
+            "under homogeneity."
         )
