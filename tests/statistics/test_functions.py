@@ -76,3 +76,11 @@ def test_perfect_mcc_is_not_rounded_past_one():
 def test_a_class_that_is_listed_twice_is_refused():
     with pytest.raises(heldout.InputError, match="named twice"):
         heldout.metrics.accuracy(["no", "yes"], np.eye(3)[1:], classes=["no", "yes", "Yes"])
+
+
+@pytest.mark.parametrize("name", ["truth", "prediction", "weight"])
+def test_masked_values_are_missing(name):
+    given = {"truth": [0, 1, 1, 0], "prediction": [0.2, 0.7, 0.1, 0.4], "weight": [1, 1, 1, 1]}
+    assert metrics.auc(**given | {name: np.ma.array(given[name])}) == 0.5
+    with pytest.raises(InputError, match=rf"{name} is masked at positions \[2\]"):
+        metrics.auc(**given | {name: np.ma.array(given[name], mask=[0, 0, 1, 0])})

@@ -15,7 +15,10 @@ Labelled: TypeAlias = tuple[Array, list[str]]  # codes, and the label that each 
 _BLOCK = 1 << 18
 
 
-def as_vector(values: Any) -> Array:
+def as_vector(values: Any, name: str) -> Array:
+    if isinstance(values, np.ma.MaskedArray) and np.ma.is_masked(values):
+        rows = np.unique(np.ma.getmaskarray(values).nonzero()[0])[:5].tolist()
+        raise InputError(f"{name} is masked at positions {rows}. Mend or drop those.")
     array = np.asarray(values)
     return array[:, 0] if array.ndim == 2 and array.shape[1] == 1 else array
 

@@ -41,7 +41,7 @@ def read_sample(
     except TypeError:
         raise InputError("truth, prediction and weight must each have one value a row.") from None
     columns = getattr(prediction, "columns", None)
-    truth, prediction = as_vector(truth), as_vector(prediction)
+    truth, prediction = as_vector(truth, "truth"), as_vector(prediction, "prediction")
     if truth.ndim != 1 or prediction.ndim > 2 or not len(truth):
         raise InputError(f"truth must be a vector with some rows, not of shape {truth.shape}.")
     if not (threshold is None or (isinstance(threshold, Real) and math.isfinite(threshold))):
@@ -72,7 +72,7 @@ def read_sample(
 def _weighted(truth: Array, prediction: Array, classes: int, weight: Any) -> Sample:
     """The sample, without its rows of weight zero."""
     if weight is not None:
-        weight = finite_numbers(as_vector(weight), "weight").astype(np.float64, copy=False)
+        weight = finite_numbers(as_vector(weight, "weight"), "weight").astype(float, copy=False)
         if weight.ndim != 1 or weight.min() < 0 or weight.max() == 0:
             raise InputError("weight must be a vector of numbers from 0 up, not all zero.")
         if weight.min() == 0:

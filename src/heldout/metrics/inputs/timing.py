@@ -18,8 +18,8 @@ def with_follow_up(sample: Sample, weight: Any, follow_up: Any, horizon: Any) ->
         return sample
     if follow_up is None or sample.classes != 2:
         raise InputError("Give follow_up=, and a truth that says whether the event ended it.")
-    times = finite_numbers(as_vector(follow_up), "follow_up").astype(np.float64)
-    kept = np.ones(len(sample.truth), bool) if weight is None else as_vector(weight) > 0
+    times = finite_numbers(as_vector(follow_up, "follow_up"), "follow_up").astype(np.float64)
+    kept = np.ones(len(sample.truth), bool) if weight is None else as_vector(weight, "weight") > 0
     if times.shape != kept.shape or times.min() < 0:
         raise InputError("follow_up must hold a time for each row, from 0 up.")
     if not (horizon is None or (isinstance(horizon, Real) and float(horizon) > 0)):
