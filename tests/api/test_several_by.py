@@ -34,3 +34,12 @@ def test_each_column_gives_what_it_would_alone(make, model, tmp_path):
 def test_a_second_column_cannot_hide_a_failing_gate():
     with pytest.raises(heldout.RequirementError, match=r"refuted: auc >= 0\.62 where ward=0"):
         score("ward,shift").require("auc >= 0.62")
+
+
+def test_a_segment_without_validation_rows_has_no_differences():
+    data = {"y": Y, "x": DATA["x"], "site": np.arange(600) % 150}
+    run = heldout.compare(data, "y", "logistic", scheme="train-validate-test", by="site")
+    validated = {each.segment for each in run.results.validation}
+    absent = next(name for name in run.results.segments if name not in validated)
+    with pytest.raises(heldout.InputError, match="validation rows"):
+        run.difference("auc", "logistic", "baseline", segment=absent)

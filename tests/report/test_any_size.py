@@ -15,7 +15,7 @@ import heldout
 from heldout.analysis import with_charts
 from heldout.learners.describe.typesetting import aligned
 from heldout.report.formats import html, inline, latex, slider
-from heldout.report.grids import confusions
+from heldout.report.grids import confusions, outline
 from heldout.report.prose import wording
 from heldout.report.text import folded
 
@@ -201,3 +201,16 @@ def test_latex_places_its_floats_before_too_many_wait():
         part.count(r"\begin{table}") for part in latex.document(run.results).split(r"\clearpage")
     ]
     assert sum(runs) > 18 >= max(runs)
+
+
+def test_a_table_of_many_segments_and_yet_more_models_has_ten_columns_and_few_notes():
+    random = np.random.default_rng(0)
+    site = np.arange(13 * 60) % 13
+    truth = (random.random(len(site)) < 0.5) & (site > 0)
+    scores = {f"m{at}": truth + random.normal(size=len(site)) for at in range(15)}
+    run = heldout.score(truth, scores, by=site, metrics="auc")
+    table, pooled = outline.segments(run.results)
+    assert (len(table.rows), len(table.head)) == (12, 1 + 10)
+    assert pooled.notes == [
+        "The AUC is pooled over the 12 of 13 segments in which it can be estimated."
+    ]

@@ -89,3 +89,10 @@ def test_net_benefit_is_kept_apart_from_its_threshold_and_from_the_models_name()
     with pytest.raises(heldout.InputError, match=r"as in net_benefit\(threshold=0.1\)\(\w+\)"):
         run.require(f"{metric} > 0")
     run.require(f"{metric}(risk) > 0")
+
+
+def test_poor_calibration_is_explained_for_the_leading_models():
+    data = centres([3000]).with_columns(low=pl.col("risk") / 3)
+    data = data.with_columns(a=pl.col("low").round(1), b=pl.col("low").reverse())
+    run = heldout.score(data, "ill", ["b", "a", "low"])
+    assert [each.model for each in run.results.verdict.miscalibrated] == ["low", "a", "b"]

@@ -32,7 +32,8 @@ def with_calibration(results: Results, panel: Panel, metrics: Sequence[Metric]) 
     if not of_risks or "decision" not in outcome.curves:
         return results
     verdict = results.verdict
-    models = [model for model in panel.models(_RATIO) if model != BASELINE]
+    with_risks = set(panel.models(_RATIO)) - {BASELINE}
+    models = [card.model for card in results.models if card.model in with_risks]  # best first
     if results.scheme:  # some learners are known to give poor probabilities, and lose anyway
         models = [model for model in models if model in verdict.ranking[:1]]
     faults = [

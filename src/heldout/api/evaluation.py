@@ -135,6 +135,10 @@ class Evaluation:
             same_pair = {found.model, found.versus} == {model, versus}
             if same_pair and (found.metric, found.segment) == (metric, segment):
                 return found if found.model == model else found.reversed()
+        if self.results.validation and segment not in {e.segment for e in self.results.validation}:
+            raise InputError(
+                f"Models are compared on the validation rows, and segment {segment!r} has none."
+            )
         raise InputError(
             f"There is no difference in {metric} between {model!r} and {versus!r}. It takes two "
             "different models, and a metric that gives each of them one overall value."

@@ -130,7 +130,7 @@ def verdict_cell(results: Results, difference: Difference) -> Cell:
 def segments(
     results: Results, metric: str, names: Sequence[str], *, with_tests: bool = True
 ) -> Grid:
-    """Models against segments, with whichever there are more of down the side."""
+    """Models against segments, with the models down the side if they outnumber a few segments."""
     found = {
         (e.segment, e.model): e
         for e in results.estimates
@@ -139,7 +139,7 @@ def segments(
     notes, places = Footnotes(), digits.decimals(found.values())
     by = wording.segment_name(results)
     models, upsets = lookup.contenders(results), dict.fromkeys(_upsets(results, metric))
-    across = len(models) > max(len(names), 3)
+    across = len(models) > max(len(names), 3) and len(names) <= lookup.MOST_LEADERS
     left_out = 0 if across else len(models[lookup.MOST_LEADERS :])
     models = models[: len(models) - left_out]
     rows = [[Cell(by), *(Cell(m, model=m) for m in models)]]

@@ -33,13 +33,15 @@ def _across(results: Results, by: str, pooled: list[Heterogeneity]) -> Grid:
         value, interval, prediction = centres.figures(one)
         names = [Cell(one.model, model=one.model), metric_name(results, one.metric)]
         rows.append([*names, Cell(value, interval), Cell(prediction), Cell(digits.p_value(one.p))])
-    total = len(results.segments_of(by))
-    notes = [
-        f"The {wording.label(results, one.metric)}{f' of {one.model}' * named} is pooled over the "
-        f"{one.segments:,} of {total:,} segments in which it can be estimated."
-        for one in pooled
-        if one.segments < total
-    ]
+    total, notes = len(results.segments_of(by)), []
+    for metric in dict.fromkeys(one.metric for one in pooled):
+        counts = [one.segments for one in pooled if one.metric == metric]
+        if min(counts) < total:
+            some = " to ".join(f"{count:,}" for count in sorted({min(counts), max(counts)}))
+            notes.append(
+                f"The {wording.label(results, metric)} is pooled over the {some} of {total:,} "
+                "segments in which it can be estimated."
+            )
     if not pooled[0].unseen:
         notes.append(
             f"Each {unit} also helped to train the model, so a new one may do worse. To hold out "

@@ -132,7 +132,9 @@ def requirement(results: Results, judged: Requirement) -> str:
     text = f"{judged.rule}{rows}: {digits.with_interval(judged, places)}"
     if judged.more_rows:
         text += f"; about {judged.more_rows:,} more rows would settle it"
-    return f"{text}; {judged.note}" if judged.note else text
+    if not judged.note:
+        return text
+    return f"{text}{'.' if judged.note[0].isupper() else ';'} {judged.note}"
 
 
 def basis(results: Results, *, restated: bool) -> list[str]:

@@ -1,6 +1,7 @@
 """What further fits show: the columns that matter, the worth of more rows, and a shift."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from math import isnan
 
 from heldout.common.phrases import first_few
@@ -66,6 +67,8 @@ def learning_curve(results: Results, found: Diagnosis) -> Section | None:
 def _outlook(metric: str, found: Diagnosis) -> Iterator[str]:
     first = found.outlook[0]
     gain = Estimate(first.model, metric, first.gain, first.gain_low, first.gain_high)
+    if gain.value < 0:
+        gain = replace(gain, value=-gain.value, low=-gain.high, high=-gain.low)
     ahead = (
         "No range is given for twice as many, since today's figure may not hold on new data."
         if isnan(first.low)
@@ -73,7 +76,8 @@ def _outlook(metric: str, found: Diagnosis) -> Iterator[str]:
     )
     yield (
         f"{first.model} {_TRENDS[first.trend]}: the last doubling of its training rows made its "
-        f"{metric} better by {digits.with_interval(gain)}. {ahead}"
+        f"{metric} {'worse' if first.gain < 0 else 'better'} by {digits.with_interval(gain)}. "
+        f"{ahead}"
     )
     for one in found.crossings:
         yield (
