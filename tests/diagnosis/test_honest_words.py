@@ -6,6 +6,8 @@ from reading import words
 from scipy.special import expit
 
 import heldout
+from heldout.records.diagnosis import Diagnosis, Outlook
+from heldout.report.sections import training
 
 ROWS = 1500
 
@@ -101,3 +103,9 @@ def test_labels_of_many_classes_are_ranked_by_their_confidence():
     wanted = np.argsort(-sure * (y != guess))[:20]
     found = [(one.row, one.confidence) for one in run.results.diagnosis.hardest]
     assert found == [(at + 5, sure[at]) for at in wanted]
+
+
+def test_a_loss_from_more_rows_is_called_one():
+    outlook = Outlook("linear", "level", -0.02, -0.15, 0.11, 200, 3.0, 3.6)
+    (said,) = training._outlook("RMSE", Diagnosis(outlook=(outlook,)))
+    assert "made its RMSE worse by 0.02 (−0.11 to 0.15)" in said

@@ -107,3 +107,15 @@ def test_a_lone_model_is_named(suffix, tmp_path):
     run = heldout.score(truth=[0, 1, 0, 1], scores={"nomogram": [0.2, 0.9, 0.6, 0.4]})
     run.save(path := tmp_path / f"report{suffix}")
     assert "nomogram" in path.read_text(encoding="utf-8")
+
+
+def test_markdown_of_many_models_segments_and_metrics_fits_in_a_comment():
+    random = np.random.default_rng(0)
+    truth = random.random(2400) < 0.5
+    scores = {f"m{at}": (truth + 2 * random.random(2400)) / 3 for at in range(10)}
+    metrics = ["auc", "brier", "log_loss", "accuracy", "f1", "mcc"]
+    run = heldout.score(truth, scores, by=np.arange(2400) % 60, metrics=metrics)
+    text = markdown.document(run.results)
+    assert len(text) <= 65_536
+    assert text.count("The first 30 of 60 rows") == len(metrics)
+    assert text.endswith("</details>\n")

@@ -19,14 +19,21 @@ _LINKED = re.compile(r"@(?=\w)|#(?=\d)|:(?=//|[\w+-]+:)|www(?=\.)", re.IGNORECAS
 _WORD_JOINER = "&#8288;"
 _ENTITIES = str.maketrans({"&": "&amp;", "<": "&lt;", ">": "&gt;"})
 _SIGNS = {"refuted": "❌", "undecided": "⚠️", "holds": "✅"}
-_MOST_ROWS = 60  # a comment holds 65,536 characters
+_ROWS = (60, 30, 15, 8, 4)  # of a table: the most with which the whole fits in a comment
+_COMMENT_CHARACTERS = 65_536
 
 
 def document(results: Results) -> str:
-    return "\n\n".join(filter(None, _blocks(results))) + "\n"
+    blocks = list(filter(None, _blocks(results)))
+    for rows in _ROWS:
+        parts = (_table(each.cut(rows)) if isinstance(each, Grid) else each for each in blocks)
+        text = "\n\n".join(parts) + "\n"
+        if len(text) <= _COMMENT_CHARACTERS:
+            break
+    return text
 
 
-def _blocks(results: Results) -> Iterator[str]:
+def _blocks(results: Results) -> Iterator[str | Grid]:
     yield f"### {escaped(wording.title(results))}"
     yield escaped(" · ".join(wording.header(results)))
     yield _paragraph(conclusion.doubts(results))
@@ -34,14 +41,16 @@ def _blocks(results: Results) -> Iterator[str]:
         yield f"{_SIGNS[judged[0][0]]} {_paragraph([gating.headline(results)])}"
         yield _bullets(judged)
     yield _paragraph(conclusion.on_models(results))
-    yield from map(_table, outline.leading(results, 4))
+    yield from outline.leading(results, 4)
     yield _bullets(_messages(results))
-    yield from map(_table, outline.details(results))
+    yield from outline.details(results)
     for section in sections(results):
         yield from (f"### {section.title}", " ".join(map(escaped, section.sentences)))
-        yield from map(_table, section.grids)
-    if tables := "\n\n".join(map(_table, outline.differences(results))):
-        yield f"<details><summary>Pair by pair</summary>\n\n{tables}\n\n</details>"
+        yield from section.grids
+    if grids := list(outline.differences(results)):
+        yield "<details><summary>Pair by pair</summary>"
+        yield from grids
+        yield "</details>"
 
 
 def _paragraph(sentences: Sequence[str]) -> str:
@@ -70,7 +79,6 @@ def _cell(cell: Cell) -> str:
 
 
 def _table(grid: Grid) -> str:
-    grid = grid.cut(_MOST_ROWS)
     rule = [":--"] * grid.names + ["--:"] * (len(grid.head) - grid.names)
     rows = [map(_cell, grid.head), rule, *(map(_cell, row) for row in grid.rows)]
     table = "\n".join(f"| {' | '.join(row)} |" for row in rows)

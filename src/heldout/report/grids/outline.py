@@ -88,7 +88,7 @@ def _large_segments(results: Results, metric: str) -> Grid:
     grid = comparison.segments(results, metric, segment_order.shown(results, metric))
     notes = list(grid.notes)
     if small := segment_order.too_small(results):
-        few = f", or {FEWEST_EVENTS} with or without the event"
+        few = f", or under {FEWEST_EVENTS} with or without the event"
         notes.append(
             f"Left out as too small to judge: {counted(len(small), 'segment')} with under "
             f"{FEWEST_ROWS} rows{few * bool(results.segment_events)}. The page, the "
