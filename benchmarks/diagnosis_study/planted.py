@@ -75,6 +75,8 @@ def _segments(random, kind, rows=2000):
         return _reported(run, kind == "biased")
     if kind == "three":
         said = [signal + each * spread for each, spread in zip(noise, (0.3, 0.5, 1), strict=True)]
+    elif kind == "overconfident":
+        said = [2 * (signal + 1.5 * noise[0])]
     elif kind == "commoner":
         odds = signal - 3 + 3 * inside
         said, options["metrics"] = [odds], "accuracy"
@@ -112,6 +114,7 @@ SEGMENTS = [
         ("scores are scrambled in the segment", "scrambled", 2000),
         ("the model misses 3 in the log odds there", "missed", 2000),
         ("predictions are one standard error too low there", "biased", 2000),
+        ("a model that is equally noisy and overconfident everywhere", "overconfident", 2000),
     ]
 ]
 

@@ -6,7 +6,7 @@ import pickle
 import numpy as np
 import polars as pl
 import pytest
-from scipy.special import expit
+from scipy.special import expit, softmax
 from sklearn.metrics import roc_auc_score
 
 import heldout
@@ -140,3 +140,21 @@ def test_values_and_ids_are_text_and_enter_a_report_only_when_asked_for(tmp_path
         assert "holds ids and feature values" in text
     assert "\x1b" not in run.summary()
     assert pickle.loads(pickle.dumps(run)).results.diagnosis == run.results.diagnosis
+
+
+@pytest.mark.parametrize("classes", [2, 3])
+def test_a_model_that_is_equally_noisy_everywhere_has_no_weak_segment(classes):
+    random = np.random.default_rng(0)
+    odds = 1.5 * random.normal(size=(10_000, classes))
+    y = (odds + random.gumbel(size=odds.shape)).argmax(1)
+    p = softmax(2 * (odds + 1.5 * random.normal(size=odds.shape)), axis=1)
+    table = pl.DataFrame({"y": y, "lead": odds[:, 1] - odds[:, 0], "last": odds[:, -1]})
+    found = heldout.score(table, "y", p, diagnose=True).results.diagnosis
+    assert found.noisy_segments
+    assert not found.weak_segments
+
+
+def test_a_reversed_segment_is_weak_though_the_classes_are_separated():
+    table, signal, inside, _ = customers()
+    found = diagnosed(table, signal > 0, p=expit(np.where(inside, -signal, signal)))
+    assert found.weak_segments[0].text == "plan = intl and calls >= 4"

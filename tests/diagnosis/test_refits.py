@@ -102,3 +102,12 @@ def test_a_shift_is_measured_and_its_columns_are_named(tmp_path):
     run.save(tmp_path / "run.html")
     for kind in ("shift", "importance", "learning_curve", "hardest"):
         assert f'id="figure-{kind}"' in (tmp_path / "run.html").read_text()
+
+
+def test_latex_has_every_part(tmp_path):
+    run = heldout.compare(made(200).rename(columns={"a": "a_%"}), "y", "linear", **QUICK)
+    run.save(tmp_path / "run.tex")
+    text = (tmp_path / "run.tex").read_text()
+    for part in ("No segment of one", "Hardest rows", "Permutation importance", "training rows"):
+        assert part in text
+    assert r"a\_\% &" in text

@@ -7,6 +7,7 @@ import numpy as np
 
 from heldout.common.vectors import Array, Bools, Floats, Ints, codes_of, midranks
 from heldout.diagnosis.gauge import Gauge
+from heldout.diagnosis.log_odds import errors_in_log_odds
 from heldout.outcomes.outcome import Forecasts
 
 _MOST_BANDS = 20
@@ -22,6 +23,7 @@ class Misses:
     guess: Array
     weight: Floats
     sign: int = 1  # of a result: 1 if higher is better
+    are_risks: bool = False  # the guesses are probabilities
 
     @classmethod
     def of(cls, gauge: Gauge, model: str) -> "Misses":
@@ -37,7 +39,8 @@ class Misses:
             guess = _band_means(truth * 1.0, _bands(forecasts["scores"]), weight)
         if guess is None:
             return cls(truth, forecasts["labels"], weight)
-        return cls(truth * 1.0 if guess.ndim == 1 else truth, guess.astype(float), weight)
+        truth = truth * 1.0 if guess.ndim == 1 else truth
+        return cls(truth, guess.astype(float), weight, are_risks="values" not in forecasts)
 
     @cached_property
     def loss(self) -> Floats:
@@ -95,6 +98,12 @@ class Misses:
             gain[side] = _deviations(self.truth[side], self.weight[side]) - self.loss[side]
             promised[side] = _deviations(self.guess[side], self.weight[side])
         return gain, promised - gain
+
+    def in_log_odds(self, inside: Bools, outside: Bools) -> Floats | None:
+        if self.truth is None or not self.are_risks:
+            return None
+        sides = [side & (self.weight > 0) for side in (inside, outside)]
+        return errors_in_log_odds(self.truth, self.guess, self.weight, sides)
 
 
 def constant_forecasts(gauge: Gauge, inside: Bools) -> Forecasts:

@@ -84,7 +84,10 @@ class SegmentFinder:
         sides = (candidate.inside, candidate.outside, self._search.weight, self._search.group)
         gain, shortfall = misses.beside_baseline(candidate.inside, candidate.outside)
         gains_less = gap_in_means(gain, *sides)[0] < 0
-        return gains_less and gap_in_means(shortfall, *sides)[1] < self.gauge.alpha
+        if not (gains_less and gap_in_means(shortfall, *sides)[1] < self.gauge.alpha):
+            return False
+        errors = misses.in_log_odds(candidate.inside, candidate.outside)
+        return errors is None or gap_in_means(errors, *sides)[1] < self.gauge.alpha
 
     def _measured(
         self, model: str, candidate: Candidate, p: float

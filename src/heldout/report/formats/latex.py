@@ -62,7 +62,7 @@ def document(results: Results) -> str:
 
 def _section(section: Section) -> list[str]:
     """Its sentences stand above its first table, or alone in a float."""
-    said = [f"{section.title.rstrip('.?')}.", " ".join(section.sentences)]
+    said = [section.title, " ".join(section.sentences)]
     parts = (part for grid in section.grids if grid.rows for part in _parts(grid))
     tables = [_table(*part, [] if at else said) for at, part in enumerate(parts)]
     return tables or ["\n".join([r"\begin{table}[htbp]\small", *_above(said), r"\end{table}"])]
