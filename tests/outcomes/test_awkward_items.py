@@ -36,3 +36,17 @@ def test_words_among_numeric_answers_point_to_exact_match():
         heldout.score(truth=np.arange(100) * 7, predicted=given)
     run = heldout.score(truth=gold, predicted=given, task="classification", metrics="accuracy")
     assert run.estimate("accuracy").value == 0.75
+
+
+@pytest.mark.parametrize(("usual", "stray"), [("pass", "pas"), ("pass", "i"), ("C", "0.5")])
+def test_a_stray_word_is_blamed_and_not_the_usual_ones(usual, stray):
+    with pytest.raises(heldout.InputError, match=f"holds '{stray}'. Most rows hold '{usual}'"):
+        heldout.score(values=[usual] * 9 + [stray])
+
+
+def test_a_segment_in_full_width_letters_and_a_nul_in_an_early_row(tmp_path):
+    rows = ["v,sex,note", "1,\uff4d\uff41\uff4c\uff45,a\0", *["0,male,b", "1,male,c"] * 5]
+    (tmp_path / "t.csv").write_text("\n".join(rows), encoding="utf-8")
+    run = heldout.score(tmp_path / "t.csv", values="v", by="sex")
+    assert run.estimate("mean").value == pytest.approx(6 / 11)
+    assert "segment_spelling" in [finding.code for finding in run.findings]

@@ -1,6 +1,7 @@
 """Segments that are one group under two spellings."""
 
 import re
+import unicodedata
 from collections import defaultdict
 from collections.abc import Iterator
 
@@ -18,7 +19,8 @@ def stray_spellings(rows: Rows) -> Iterator[Finding]:
         alike = defaultdict(list)
         names = [label.removeprefix(f"{segments.name}=") for label in segments.labels]
         for code, name in enumerate(names):
-            alike[re.sub(r"[\s_]+|(?<=[^\W\d])-(?=\w)|\.$", "", name.casefold())].append(code)
+            folded = unicodedata.normalize("NFKC", name).casefold()
+            alike[re.sub(r"[\s_]+|(?<=[^\W\d])-(?=\w)|\.$", "", folded)].append(code)
         clashes = [codes for key, codes in alike.items() if codes[1:] and key[_LONGEST_CODE:]]
         if not clashes:
             continue

@@ -117,7 +117,7 @@ def _plain_text(content: bytes, source: str, encoding: str | None) -> bytes:
                 f"{source}, row {row} is not {encoding or 'UTF-8'} text. Name the file's encoding "
                 "with --encoding, such as cp1252 (Excel on Windows) or utf-16."
             ) from None
-    if b"\0" in content[:64]:
+    if b"\0" in content[:64].partition(b"\n")[0]:
         raise InputError(f"{source} is not UTF-8 text. Try --encoding utf-16-le or utf-16-be.")
     if b"\r" in content:
         content = content.replace(b"\r\r\n", b"\n").replace(b"\r\n", b"\n").replace(b"\r", b"\n")

@@ -24,7 +24,7 @@ from heldout.records.options.shaping import Shape
 from heldout.records.predictions import Entries, Output, Predictions, Target
 from heldout.records.results import Finding, ModelCard
 from heldout.tables import Column, Notation, Table, open_table
-from heldout.tables.categories import coded, has_more_values
+from heldout.tables.categories import Coded, coded, has_more_values
 from heldout.tables.column import listing
 from heldout.tables.numbers import numbers
 
@@ -117,9 +117,22 @@ def _results(column: Column) -> Floats:
         scale = _GRADES if {"c", "i"} & set(words) else _RESULTS
         if all(word in scale for word in words):
             return np.array([*(scale[word] for word in words), np.nan])[found.codes]
+        _refuse_stray_words(column, found)
     values = np.asarray(numbers(column), np.float64)
     refuse_total(column, values)
     return values
+
+
+def _refuse_stray_words(column: Column, found: Coded) -> None:
+    """Where most rows hold the words of a scale, the others are at fault."""
+    for scale in (_RESULTS, _GRADES):
+        usual = [label for label in found.labels if label.lower() in scale and label.isalpha()]
+        if usual and found.rows_of(*usual).mean() > 0.5:
+            strays = [label for label in found.labels if label.lower() not in scale]
+            raise column.error(
+                found.rows_of(*strays),
+                f"Most rows hold {listing(usual)}. Correct it, or give every row as a number.",
+            )
 
 
 def _blank_items(
