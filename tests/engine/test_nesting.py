@@ -8,7 +8,7 @@ from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.calibration import CalibratedClassifierCV
 from sklearn.compose import make_column_transformer
 from sklearn.feature_selection import SelectFromModel
-from sklearn.linear_model import LogisticRegression, Ridge, RidgeCV
+from sklearn.linear_model import LassoCV, LogisticRegression, LogisticRegressionCV, Ridge, RidgeCV
 from sklearn.model_selection import GridSearchCV, LeaveOneGroupOut
 from sklearn.multiclass import OneVsOneClassifier
 from sklearn.pipeline import make_pipeline, make_union
@@ -28,6 +28,9 @@ class Member(Witness):
     def fit(self, X, y, sample_weight=None):
         self.coef_ = np.ones((1, 1))
         return super().fit(np.asarray(X), y)
+
+    def score(self, X, y, sample_weight=None):
+        return super().score(X, y)
 
     def predict_proba(self, X):
         risk = np.asarray(X)[:, 0] / 100
@@ -104,6 +107,14 @@ def test_a_stack_of_searches_equals_one_built_with_the_groups():
         unseen[test, 0] = tuned(train).predict(x[test])
     expected = RidgeCV().fit(unseen, y).predict(tuned(slice(None)).predict(x)[:, None])
     assert found.predict(x) == pytest.approx(expected)
+
+
+def test_a_member_with_its_default_scoring_takes_groups_and_weights():
+    mine = stack(LogisticRegressionCV(Cs=2, cv=2))
+    assert errors(run(mine, "group", weight=WEIGHT)) == {}
+    mine = ensemble.StackingRegressor([("ridge", RidgeCV()), ("lasso", LassoCV(cv=2))], cv=2)
+    data = dataset(X[:, 1:], X[:, 0], group=UNIT, weight=WEIGHT)
+    assert errors(resample(data, mine, schemes.KFold(2))) == {}
 
 
 class Hiding(TransformerMixin, BaseEstimator):

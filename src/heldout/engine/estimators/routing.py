@@ -144,6 +144,8 @@ def _complete_requests(estimator: Any) -> None:
             with suppress(TypeError):  # its score takes no weights
                 part.set_score_request(sample_weight=True)
         settings = part.get_params(deep=False)
-        if "cv" in settings and isinstance(settings.get("scoring"), str):
-            scorer = get_scorer(settings["scoring"])
-            part.set_params(scoring=scorer.set_score_request(sample_weight=True))
+        scoring = settings.get("scoring") if "cv" in settings else None
+        if type(part).__name__ == "LogisticRegressionCV" and scoring in (None, "warn"):
+            scoring = "accuracy"  # its default, which routing refuses to weigh unasked
+        if isinstance(scoring, str):
+            part.set_params(scoring=get_scorer(scoring).set_score_request(sample_weight=True))
