@@ -7,6 +7,7 @@ import numpy as np
 from scipy import special
 
 from heldout.common.vectors import Bools, Floats
+from heldout.inference import constants
 from heldout.inference.spread import Spread, Structure
 from heldout.metrics.metric import Metric
 from heldout.tallies.ledger import Ledger
@@ -39,6 +40,10 @@ class Interval:
             np.where(kept, self.method, other.method),
         )
 
+    def out_to(self, low: Floats, high: Floats) -> "Interval":
+        """Widened to these bounds, wherever they are defined."""
+        return Interval(np.fmin(self.low, low), np.fmax(self.high, high), self.method)
+
     def holding(self, value: Floats, metric: Metric) -> "Interval":
         """Widened to hold the value, and kept within the metric's range."""
         low = np.minimum(self.low, value).clip(metric.low, metric.high)
@@ -66,6 +71,10 @@ class Basis:
         row_weights = np.where(self.class_sizes > 0, self.class_mass / self.class_sizes, 0)
         steps: Floats = self.class_mass / row_weights.max(-1, keepdims=True)
         return steps
+
+    @property
+    def is_far_out(self) -> bool:
+        return self.level > constants.FAR_LEVEL
 
     @property
     def z(self) -> Floats:

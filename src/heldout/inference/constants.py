@@ -22,6 +22,8 @@ MEAN_SKEW = 1.5
 PAIRED_AUC_DF = 5.0
 
 # Where one rule takes over from another.
+# Past 99%, as with six segments or more, a count is too lopsided for a normal tail.
+FAR_LEVEL = 0.991
 # From this many rows a class, the variance that the jackknife loses is 1% of the width.
 AMPLE_CLASS_ROWS = 50
 # A class needs four rows to show how a difference varies. Weights make sizes fractional.

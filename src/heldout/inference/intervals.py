@@ -113,7 +113,7 @@ def _presumed(basis: Basis) -> Interval:
     measured = share * (1 - share) * width**2 / basis.spread.variance
     measured = np.where(measured > 1e-9, measured, presumed / basis.spread.inflation)
     low, high = metric.low + width * np.array(wilson(share, measured, basis.z))
-    return Interval(np.fmin(pooled.low, low), np.fmax(pooled.high, high), "score interval")
+    return replace(pooled.out_to(low, high), method="score interval")
 
 
 def _gap(basis: Basis) -> Interval:

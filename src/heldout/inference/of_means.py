@@ -5,6 +5,7 @@ import numpy as np
 from heldout.common.vectors import Array, Bools, Floats
 from heldout.inference import constants
 from heldout.inference.basis import Basis, Interval, t_quantile
+from heldout.inference.of_tables import of_share
 from heldout.inference.score_intervals import clopper_pearson, wilson
 from heldout.tallies.pools import Block
 
@@ -79,7 +80,8 @@ def _wilson(basis: Basis) -> Interval:
         variance = sample.pools.sum(squares if sample.copies is None else squares * sample.copies)
         measured = share * (1 - share) / variance / basis.spread.inflation
         rows = np.where(basis.spread.moved, np.fmin(rows, measured), rows)
-    return Interval(*_from_shares(basis, wilson(share, rows, basis.z)), "Wilson")
+    found = of_share(basis, share, rows, basis.z)
+    return Interval(*_from_shares(basis, (found.low, found.high)), found.method)
 
 
 def _t(basis: Basis) -> Floats:

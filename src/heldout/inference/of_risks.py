@@ -1,6 +1,7 @@
 """Intervals for the metrics of predicted risks that rest on a count of events."""
 
 import numpy as np
+from scipy import special
 
 from heldout.common.vectors import Floats
 from heldout.inference.basis import Basis, Interval
@@ -18,7 +19,11 @@ def events_interval(basis: Basis) -> Interval:
         growth = np.where(measured, growth, spread.inflation / expected / basis.class_sizes.sum(-1))
     pull = basis.z**2 * growth / 2
     high = value + pull + np.sqrt(pull * (2 * value + pull))
-    return Interval(value * value / high, high, "jackknife score interval")
+    low = value * value / high
+    if basis.is_far_out:  # Jeffreys' bound for a count
+        least = special.gammaincinv(value / growth + 0.5, special.ndtr(-basis.z))
+        low = np.minimum(low, least * growth)
+    return Interval(low, high, "jackknife score interval")
 
 
 def _benefit_terms(

@@ -1,11 +1,14 @@
 """Default intervals for the metrics of a confusion table."""
 
+from collections.abc import Callable
+from dataclasses import replace
+
 import numpy as np
 from scipy import special
 
 from heldout.common.vectors import Floats
 from heldout.inference.basis import Basis, Interval
-from heldout.inference.score_intervals import wilson
+from heldout.inference.score_intervals import wilson, wilson_jeffreys
 from heldout.tallies.confusion import Confusion
 from heldout.tallies.confusion_ledger import ConfusionLedger
 
@@ -39,25 +42,33 @@ def effective_rows(basis: Basis) -> Floats:
     return effective / basis.spread.inflation
 
 
+def of_share(basis: Basis, share: Floats, rows: Floats, z: Floats) -> Interval:
+    if basis.is_far_out:
+        return Interval(*wilson_jeffreys(share, rows, z), "Wilson-Jeffreys")
+    return Interval(*wilson(share, rows, z), "Wilson")
+
+
 def share_interval(basis: Basis) -> Interval:
-    low, high = wilson(as_share(basis, basis.value), effective_rows(basis), basis.z)
-    return Interval(from_share(basis, low), from_share(basis, high), "Wilson")
+    found = of_share(basis, as_share(basis, basis.value), effective_rows(basis), basis.z)
+    return Interval(from_share(basis, found.low), from_share(basis, found.high), found.method)
 
 
 def largest_share_interval(basis: Basis) -> Interval:
     """The largest of several shares is too large, so the lower bound allows for the choice."""
     classes = basis.class_sizes.shape[-1]
     z = np.maximum(basis.z, -special.ndtri((1 - basis.level) / classes))
-    low, _ = wilson(basis.value, effective_rows(basis), z)
-    return Interval(low, share_interval(basis).high, "Wilson")
+    low = of_share(basis, basis.value, effective_rows(basis), z).low
+    return replace(share_interval(basis), low=low)
 
 
-def delta(basis: Basis, padding: float) -> tuple[Floats, Floats]:
+def delta(basis: Basis, padding: Floats | float) -> tuple[Floats, Floats]:
     """The metric and its standard error, with `padding` made-up rows spread over the table."""
     counts, variances = tables(basis)
     classes = counts.shape[-1]
     right = np.eye(classes, dtype=bool)
-    made_up = padding / 2 / np.where(right, classes, classes * (classes - 1))
+    made_up = (
+        np.reshape(padding, (-1, 1, 1)) / 2 / np.where(right, classes, classes * (classes - 1))
+    )
     inflation = basis.spread.inflation[:, None, None]
     # A made-up row weighs what the rows of its class typically do.
     overall = variances.sum((1, 2), keepdims=True) / counts.sum((1, 2), keepdims=True)
@@ -70,19 +81,49 @@ def delta(basis: Basis, padding: float) -> tuple[Floats, Floats]:
     return basis.metric.formula(padded), np.sqrt(terms.sum((1, 2)))
 
 
+def _padded(
+    basis: Basis, padding: float, bounds: Callable[[Floats, Floats], Floats], method: str
+) -> Interval:
+    """Four made-up rows are z² at 95% (Agresti and Coull 1998), and too few far beyond it."""
+
+    def padded_by(rows: Floats | float) -> Floats:
+        centre, error = delta(basis, rows)
+        return bounds(centre, basis.z * error * np.array([[-1], [1]]))
+
+    low, high = padded_by(padding)
+    interval = Interval(low, high, method)
+    return interval.out_to(*padded_by(basis.z**2)) if basis.is_far_out else interval
+
+
 def padded_interval(basis: Basis) -> Interval:
-    centre, error = delta(basis, padding=4)
-    return Interval(centre - basis.z * error, centre + basis.z * error, "padded delta method")
+    return _padded(basis, 4, np.add, "padded delta method")
+
+
+def padded_logit_interval(basis: Basis) -> Interval:
+    def bounds(centre: Floats, reach: Floats) -> Floats:
+        return np.asarray(special.expit(special.logit(centre) + reach / (centre * (1 - centre))))
+
+    return _padded(basis, 2, bounds, "padded logit method")
 
 
 def padded_log_interval(basis: Basis) -> Interval:
     centre, error = delta(basis, padding=2)
     factor = np.exp(basis.z * error / centre)
-    return Interval(centre / factor, centre * factor, "padded log method")
+    interval = Interval(centre / factor, centre * factor, "padded log method")
+    return interval.out_to(*_from_rates(basis)) if basis.is_far_out else interval
 
 
-def padded_logit_interval(basis: Basis) -> Interval:
-    centre, error = delta(basis, padding=2)
-    reach = basis.z * error / (centre * (1 - centre))
-    low, high = special.expit(special.logit(centre) + np.array([-reach, reach]))
-    return Interval(low, high, "padded logit method")
+def _from_rates(basis: Basis) -> Floats:
+    """The bounds of a ratio from those of specificity and sensitivity (Zou and Donner 2008)."""
+    counts, variances = (Confusion.of(table) for table in tables(basis))
+    rates, rows = (counts.hits / counts.actual).T, (counts.actual**2 / variances.actual).T
+    ends = np.array(wilson_jeffreys(rates, rows / basis.spread.inflation, basis.z))
+
+    def logarithm(specificity: Floats, sensitivity: Floats) -> Floats:
+        tn, tp = np.broadcast_arrays(specificity, sensitivity)
+        return np.log(basis.metric.formula(Confusion.binary(tp, 1 - tn, 1 - tp, tn)))
+
+    centre = logarithm(*rates)
+    moves = np.array([logarithm(ends[:, 0], rates[1]), logarithm(rates[0], ends[:, 1])]) - centre
+    below, above = np.hypot(*np.sort(moves, axis=1))
+    return np.exp([centre - below, centre + above])

@@ -18,6 +18,17 @@ def wilson(share: Floats, rows: Floats, z: Floats | float) -> tuple[Floats, Floa
     return low, high
 
 
+def wilson_jeffreys(share: Floats, rows: Floats, z: Floats | float) -> tuple[Floats, Floats]:
+    """Wilson's bound by the nearer end is short for a rare result, so it reaches to Jeffreys'."""
+    low, high = wilson(share, rows, z)
+    rare = np.minimum(share, 1 - share) * rows
+    least = special.betaincinv(rare + 0.5, rows - rare + 0.5, special.ndtr(-z))
+    return (
+        np.where(share <= 0.5, np.minimum(low, least), low),
+        np.where(share >= 0.5, np.maximum(high, 1 - least), high),
+    )
+
+
 def clopper_pearson(hits: Floats, rows: Floats, level: float) -> tuple[Floats, Floats]:
     tail = (1 - level) / 2
     low = np.where(hits > 0, special.betaincinv(hits, rows - hits + 1, tail), 0.0)
