@@ -7,6 +7,7 @@ import numpy as np
 from scipy import special
 
 from heldout.common.vectors import Floats, Ints, midranks
+from heldout.outcomes import outcome_of
 from heldout.records.predictions import Output, Target
 from heldout.records.results import Finding
 
@@ -25,7 +26,7 @@ def misplaced_classes(
     some = np.random.default_rng(0).permutation(len(truth))[:_MOST_ROWS]
     scores, truth, unit = output.scores[some].astype(float), truth[some], unit[some]
     if scores.ndim == 1:
-        scores = np.column_stack([1 - scores, scores] if target.positive else [scores, 1 - scores])
+        scores = np.column_stack([1 - scores, scores])[:, outcome_of(target).tallied_order]
     classes, meant = target.classes, dict[str, str]()
     for own, other in _exchanges(scores, truth):
         if _is_plain(scores, truth, unit, own, other):
