@@ -2,6 +2,7 @@
 
 import numpy as np
 import polars as pl
+import pytest
 from reading import words
 from scipy.special import expit
 
@@ -29,6 +30,20 @@ def test_columns_worked_out_from_a_class_make_no_segment():
     assert found.unsearched == tuple(derived)
     assert found.weak_segments == found.noisy_segments == ()
     assert "follow from the truth: correct, name, kind, loss" in words(run)
+
+
+@pytest.mark.parametrize("options", [{}, {"follow_up": "years", "horizon": 1}])
+def test_a_cause_of_death_makes_no_segment(options):
+    random = np.random.default_rng(0)
+    hazard = np.exp(random.normal(size=ROWS)) / 3
+    life, watched = random.exponential(1 / hazard), random.uniform(0.5, 3, ROWS)
+    died = life < watched
+    cause = np.where(died, random.choice(["heart", "cancer", "other"], ROWS), "")
+    table = {"died": died, "risk": 1 - np.exp(-hazard), "cause": cause, "frail": hazard > 1}
+    if options:
+        table["years"] = np.minimum(life, watched)
+    run = heldout.score(pl.DataFrame(table), "died", "risk", diagnose=True, **options)
+    assert run.results.diagnosis.unsearched == ("cause",)
 
 
 def test_residuals_are_left_out_and_a_gross_fault_is_still_found():

@@ -6,7 +6,7 @@ A segment of such a column says only that the model is wrong where it is wrong.
 import numpy as np
 import polars as pl
 
-from heldout.common.vectors import Array, codes_of, midranks
+from heldout.common.vectors import Array, Bools, codes_of, midranks
 from heldout.diagnosis.gauge import Gauge
 from heldout.diagnosis.misses import Misses
 
@@ -14,6 +14,7 @@ _SAMPLE = 2000
 _SAME_ORDER = 0.999  # rank correlation
 _CHANGES_LEFT = 0.1  # of those between rows with a like forecast, once their class is equal too
 _FEWEST_CHANGES = 10
+_EXCEPTIONS = 0.05  # for each row of the rarer side
 
 
 def from_hindsight(columns: pl.DataFrame, gauge: Gauge) -> tuple[str, ...]:
@@ -29,12 +30,16 @@ def from_hindsight(columns: pl.DataFrame, gauge: Gauge) -> tuple[str, ...]:
         for forecasts in sample.forecasts.values()
         if "values" not in forecasts
     ]
+    ending = sample.predictions.rows.truth  # unlike `truth`, it counts events past a horizon
+    classes = [ending == code for code in np.bincount(ending).argsort()[-2:]] if orders else []
 
     def is_derived(column: pl.Series) -> bool:
         codes = column.rank("dense").fill_null(0).to_numpy()
         ranks = midranks(codes)
-        return any(abs(np.corrcoef(ranks, each)[0, 1]) > _SAME_ORDER for each in ranked) or any(
-            _is_settled_by_class(codes, truth, forecast) for forecast in orders
+        return (
+            any(abs(np.corrcoef(ranks, each)[0, 1]) > _SAME_ORDER for each in ranked)
+            or any(_is_settled_by_class(codes, truth, forecast) for forecast in orders)
+            or any(_marks(codes, members) for members in classes)
         )
 
     return tuple(column.name for column in columns[rows] if is_derived(column))
@@ -63,3 +68,11 @@ def _is_settled_by_class(codes: Array, truth: Array, forecast: Array) -> bool:
     before, after = changes
     is_known = min(before.sum(), len(after)) >= _FEWEST_CHANGES
     return bool(is_known and after.mean() < _CHANGES_LEFT * before.mean())
+
+
+def _marks(codes: Array, members: Bools) -> bool:
+    """One value stands for a class, as an empty cause of death does for the living."""
+    if (rarer := min(members.sum(), (~members).sum())) < _FEWEST_CHANGES:
+        return False
+    marked = codes == np.bincount(codes[members]).argmax()
+    return bool((marked != members).sum() <= _EXCEPTIONS * rarer)
