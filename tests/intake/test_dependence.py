@@ -153,6 +153,7 @@ def test_drift_makes_forward_chaining_the_default():
     found, asked = run(WALKS.sample(fraction=1, shuffle=True, seed=0)), run(WALKS, time="day")
     assert found.estimate("auc", "knn").value == pytest.approx(asked.estimate("auc", "knn").value)
     assert severities(found)["automatic_time"] == severities(found)["date"] == "note"
+    assert "--time" not in next(each.message for each in found.findings if each.code == "date")
     mixed = run(WALKS, scheme="cv", repeats=1)
     assert mixed.predictions.design.kind == "cv"
     assert severities(mixed)["time_dependence"] == "warning"

@@ -97,7 +97,9 @@ def load_dataset(
         is_external=external is not None,
     )
     unused = {name: column for name, column in unused.items() if not dependence.explains(name)}
-    findings += left_out_findings(left_out, unused, outcome_of(goal).observed(codes[:trained]))
+    is_timed = "time" in by_role or dependence.time_order is not None
+    observed = outcome_of(goal).observed(codes[:trained])
+    findings += left_out_findings(left_out, unused, observed, is_timed)
     if (subject := dependence.subject_column) is not None:
         frame, left_out = frame.drop(subject), {**left_out, subject: IDENTIFIER}
         own = [name for name in own if name != subject]

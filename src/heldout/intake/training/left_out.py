@@ -28,7 +28,7 @@ _BY_CHANCE = 1e-4
 
 
 def left_out_findings(
-    left_out: Mapping[str, LeftOut], columns: Mapping[str, Column], truth: Observed
+    left_out: Mapping[str, LeftOut], columns: Mapping[str, Column], truth: Observed, is_timed: bool
 ) -> list[Finding]:
     """One finding a column, but one for a whole kind when a wide table has many of it.
 
@@ -37,6 +37,7 @@ def left_out_findings(
     findings = []
     for why in dict.fromkeys(left_out.values()):
         names = [name for name, other in left_out.items() if other == why]
+        remedy = "" if why == features.DATE and is_timed else why.remedy
         for some in [[name] for name in names] if len(names) <= 5 else [names]:
             opening = f"Left {listing(some, 50)} out of the features: {why.reason}."
             tried = [name for name in some if why in _ORDERED and name in columns]
@@ -46,11 +47,11 @@ def left_out_findings(
                     f"{opening} Yet {quoted(telling[0])} would have predicted the target. If it is "
                     f"a real feature, pass {repeated_option('--keep', telling[:1])}; if not, the "
                     "outcome differs with when or where the rows were collected, or they are "
-                    f"sorted by it. {why.remedy if why == features.DATE else ''}"
+                    f"sorted by it. {remedy if why == features.DATE else ''}"
                 )
                 findings.append(Finding(why.code, message.strip()))
             else:
-                findings.append(Finding(why.code, f"{opening} {why.remedy}".strip(), "note"))
+                findings.append(Finding(why.code, f"{opening} {remedy}".strip(), "note"))
     return findings
 
 
