@@ -7,10 +7,9 @@ from heldout.common.errors import InputError
 from heldout.metrics.metric import Metric
 from heldout.metrics.registry import OF_CALIBRATION
 from heldout.outcomes import outcome_of
-from heldout.records.predictions import Predictions
+from heldout.records.predictions import MOST_MODELS, Predictions
 from heldout.records.results import Finding
 
-MOST_MODELS = 1_000
 MOST_PAIRS = 2_000_000  # in all the segments together
 MOST_IN_EVERY_METRIC = 50
 MOST_PAIRS_LISTED = 10_000  # in all the segments together

@@ -92,14 +92,23 @@ def announce() -> None:
 
 @functools.cache
 def _announce_compilation() -> None:
+    on_compiling(announce, lambda: None)
+
+
+def on_compiling(start: Callable[[], object], end: Callable[[], object]) -> None:
+    """From now on, call these before and after one of heldout's own routines is compiled."""
     from numba.core import event
 
-    class Notice(event.Listener):  # type: ignore[misc]
+    def is_ours(compilation: Any) -> bool:
+        return str(compilation.data["dispatcher"].py_func.__module__).startswith("heldout.")
+
+    class Listener(event.Listener):  # type: ignore[misc]
         def on_start(self, compilation: Any) -> None:
-            if compilation.data["dispatcher"].py_func.__module__.startswith("heldout."):
-                announce()
+            if is_ours(compilation):
+                start()
 
         def on_end(self, compilation: Any) -> None:
-            """Numba requires this method."""
+            if is_ours(compilation):
+                end()
 
-    event.register("numba:compile", Notice())
+    event.register("numba:compile", Listener())

@@ -14,6 +14,7 @@ SchemeKind: TypeAlias = Literal[
 BootstrapEstimator: TypeAlias = Literal["632plus", "632", "oob", "optimism"]
 
 BASELINE = "baseline"
+MOST_MODELS = 1_000
 
 
 @dataclass(frozen=True)

@@ -11,6 +11,7 @@ from dataclasses import replace
 from queue import SimpleQueue
 from typing import Any, BinaryIO
 
+from heldout.common.compiled import on_compiling
 from heldout.engine.execution.isolation import described, isolated
 from heldout.engine.execution.shipping import unpack, users_modules
 from heldout.engine.fitting import Finished, FitTask, Job
@@ -59,22 +60,7 @@ class Server:
 
     def _report_compiling(self) -> None:
         """So that `--timeout` does not count work which only a first run has."""
-        from numba.core import event
-
-        answer = self.answer
-
-        class Report(event.Listener):  # type: ignore[misc]
-            def on_start(self, compilation: Any) -> None:
-                self._tell(compilation, 1)
-
-            def on_end(self, compilation: Any) -> None:
-                self._tell(compilation, -1)
-
-            def _tell(self, compilation: Any, step: int) -> None:
-                if str(compilation.data["dispatcher"].py_func.__module__).startswith("heldout."):
-                    answer("compiling", step)
-
-        event.register("numba:compile", Report())
+        on_compiling(lambda: self.answer("compiling", 1), lambda: self.answer("compiling", -1))
         self._reports_compiling = True
 
 

@@ -12,7 +12,15 @@ from heldout.common.vectors import Ints
 from heldout.intake.predictions.items import Items, Lineup, first_rows, items_of, lined_up
 from heldout.intake.subjects import without_grouping_note
 from heldout.outcomes import outcome_of
-from heldout.records.predictions import Design, Entries, Output, Predictions, Rows, Target
+from heldout.records.predictions import (
+    MOST_MODELS,
+    Design,
+    Entries,
+    Output,
+    Predictions,
+    Rows,
+    Target,
+)
 from heldout.records.results import Finding, ModelCard
 from heldout.records.selecting import at_rows
 from heldout.tables import Column
@@ -20,7 +28,6 @@ from heldout.tables.categories import MISSING, identities
 from heldout.tables.column import listing, quoted
 
 LONG_ROLES = ("model", "replicate")
-_MOST_MODELS = 1_000
 _MOST_ADDED_ENTRIES = 20_000_000
 _MOST_TURNS = 5_000
 _FEWEST_SEEDS = 3
@@ -88,10 +95,10 @@ def _runs(model: Column | None, seed: Column | None) -> _Runs:
     of_model, models = _named_codes(model, count)
     if model is not None and (of_model == MISSING).any():
         raise model.error(of_model == MISSING, "Every row needs a model. Fill these in.")
-    if model is not None and len(models) > _MOST_MODELS:
+    if model is not None and len(models) > MOST_MODELS:
         raise InputError(
             f"--model: column {model.name!r} has {len(models):,} values, and the limit is "
-            f"{_MOST_MODELS:,} models. Name the column that says which model made a row."
+            f"{MOST_MODELS:,} models. Name the column that says which model made a row."
         )
     of_seed, seeds = _named_codes(seed, count)
     stride = len(seeds) + 1  # a model that needs no seed may leave it empty
