@@ -184,6 +184,17 @@ def test_the_decision_and_calibration_curves():
     assert curves["calibration", "a"]["y"][0] == pytest.approx(y[lowest].mean())
 
 
+@pytest.mark.parametrize(
+    ("sizes", "expected"),
+    [([2900, 40, 40, 20], [0, 0.3, 0.6, 1]), ([2900, 40, 57, 3], [0, 0.3, 0.62])],
+)
+def test_calibration_bins_share_out_the_rows_beyond_a_tie(sizes, expected):
+    risk = np.repeat([0, 0.3, 0.6, 1], sizes)
+    run = heldout.score(np.random.default_rng(0).random(len(risk)) < risk, risk)
+    (binned,) = (each for each in run.to_dict()["curves"] if each["kind"] == "calibration")
+    assert binned["x"] == pytest.approx(expected)
+
+
 @pytest.mark.parametrize("slope", [0.02, 1, 30])
 def test_the_calibration_line_is_found_from_far_away(slope):
     y, a, _ = example()

@@ -31,10 +31,34 @@ def numbers(values: Array) -> Numbers:
     return tuple(np.asarray(values, dtype=np.float64).tolist())
 
 
+def _sampled(scores: Floats) -> Floats:
+    return scores[:: len(scores) // _QUANTILE_SAMPLE + 1]
+
+
 def quantiles(scores: Floats, count: int) -> Floats:
     """Distinct scores that part the rows about evenly."""
-    sample = scores[:: len(scores) // _QUANTILE_SAMPLE + 1]
-    return np.unique(np.quantile(sample, np.linspace(0, 1, count + 1), method="lower"))
+    return np.unique(np.quantile(_sampled(scores), np.linspace(0, 1, count + 1), method="lower"))
+
+
+def _even_edges(scores: Floats, bins: int, least_share: float) -> Floats:
+    """Where each bin but the first starts. Past a tie that fills a bin, the rest are dealt anew."""
+    ordered = np.sort(_sampled(scores))
+    size, starts = len(ordered), [0]
+    least = size * min(least_share, 1 / (2 * bins))
+
+    def dealt(first: int, count: int) -> list[int]:
+        return [first + (size - 1 - first) * part // count for part in range(1, count)]
+
+    places = dealt(0, bins)
+    while places:
+        score = ordered[places.pop(0)]
+        if (place := int(ordered.searchsorted(score))) - starts[-1] < least:
+            place = int(ordered.searchsorted(score, "right"))
+            if size - place < least:
+                break
+            places = dealt(place, min(len(places) + 1, int((size - place) / least)))
+        starts.append(place)
+    return ordered[starts[1:]]
 
 
 @lazy_kernel
@@ -184,9 +208,7 @@ class Tracer:
     def calibration(self) -> Curve:
         sample, rows = self.whole, self.class_sizes.sum()
         bins = int(np.clip(rows // _ROWS_A_CALIBRATION_BIN, 2, _CALIBRATION_BINS))
-        edges = quantiles(sample.prediction, bins)[1:]
-        if len(edges) == bins:
-            edges = edges[:-1]  # the highest score alone is no bin
+        edges = _even_edges(sample.prediction, bins, _ROWS_A_CALIBRATION_BIN / rows)
         counts = binned(sample, edges, sample.mass)[0]
         weighted = sample.prediction if sample.mass is None else sample.prediction * sample.mass
         mass = counts.sum(1)

@@ -78,8 +78,8 @@ def draw(ax: Axes, lines: Sequence[Series], *, steps: bool = False, dots: bool =
             linewidth=2 if leads else 0.3 if is_crowd else 1.4,
             rasterized=is_crowd,
             drawstyle="steps-pre" if steps else "default",
-            marker="o" if dots and len(x) <= 20 else "",
-            markersize=3.5,
+            marker="o" if dots else "",
+            markersize=1.5 if is_crowd else 3.5,
             label=name,
             zorder=3 - index / len(lines),  # the best on top
         )
