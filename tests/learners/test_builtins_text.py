@@ -33,6 +33,13 @@ def first_numbers(text):
     return {name: float(cells[0]) for name, *cells in rows if cells}
 
 
+def test_odds_too_large_for_a_float_are_written_as_a_power():
+    y = np.where(AGE + np.arange(300) % 30 < 60, "yes", "no")
+    line = card("logistic", y, {"day": AGE + 100_000}).text.splitlines()[2]
+    odds, coefficient = re.fullmatch(r"\(intercept\) +exp\((\S+)\) .* (\S+)", line).groups()
+    assert float(odds) == pytest.approx(float(coefficient), rel=1e-3)
+
+
 def test_coefficients_are_in_the_users_units():
     model = card("linear", COST)
     assert (model.size, model.size_unit) == (4, "coefficients")

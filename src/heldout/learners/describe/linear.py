@@ -13,6 +13,7 @@ from heldout.learners.describe.typesetting import MOST_LINES, WIDEST, aligned, n
 from heldout.learners.inputs import Term
 from heldout.records.predictions import Target
 
+_MOST_LOG_ODDS = 30  # an intercept at year 0 can pass what a float holds
 _RISK = ["Risk = 1 / (1 + exp(-s)), where s = intercept + each coefficient × its value."]
 
 
@@ -112,14 +113,8 @@ def _digits(terms: Sequence[Term]) -> list[int]:
 def _interval(value: float, half: float, odds: bool) -> str:
     if not np.isfinite(half):
         return "unbounded"
-    ends = np.array([value - half, value + half])
-    with np.errstate(over="ignore"):
-        shown = (
-            (number(end, _ratio_digits(half)) for end in np.exp(ends))
-            if odds
-            else map(number, ends)
-        )
-    return " to ".join(shown)
+    ends = value - half, value + half
+    return " to ".join(_ratio(end, half) if odds else number(end) for end in ends)
 
 
 def _imputed(terms: Sequence[Term]) -> Iterator[str]:
@@ -164,11 +159,12 @@ def _order(prepared: Any) -> list[int]:
     return [0, *(used + 1).tolist()]
 
 
-def _ratio(log_odds: float) -> str:
-    """With enough digits to tell it from 1, as an odds ratio per dollar needs."""
-    with np.errstate(over="ignore"):
-        ratio = float(np.exp(log_odds))
-    return number(ratio, _ratio_digits(abs(ratio - 1)))
+def _ratio(log_odds: float, gap: float | None = None) -> str:
+    """With enough digits to show a gap, by default that from 1, as a ratio per dollar needs."""
+    if abs(log_odds) > _MOST_LOG_ODDS:
+        return f"exp({number(log_odds)})"
+    ratio = float(np.exp(log_odds))
+    return number(ratio, _ratio_digits(abs(ratio - 1) if gap is None else gap))
 
 
 def _ratio_digits(gap: float) -> int:
