@@ -7,6 +7,8 @@ import pytest
 from matplotlib.figure import Figure
 
 import heldout
+from heldout.report.grids.grid import Cell, Grid
+from heldout.report.segment_order import too_small
 
 FAILED = "The gate failed: of 2 rules, 1 is refuted."
 
@@ -95,3 +97,21 @@ def test_net_benefit_comes_with_that_of_treating_all(options, share):
     run = heldout.score(truth=truth, scores=risk, metrics="net_benefit(threshold=0.2)", **options)
     (said,) = re.findall(r"at 0.2 is (\S+) from treating all", " ".join(run.summary().split()))
     assert float(said) == pytest.approx(share - (1 - share) * 0.2 / 0.8, abs=5e-4)
+
+
+def test_a_cut_table_keeps_only_the_footnotes_that_it_cites():
+    rows = [[Cell("a", mark="1")], [Cell("b", mark="2")]]
+    grid = Grid("AUC", [Cell("site")], rows, ["[1] Few rows.", "[2] One class.", "Adjusted."])
+    assert grid.cut(1).notes[1:] == ["[1] Few rows.", "Adjusted."]
+
+
+def test_a_small_segment_stays_folded_though_a_lesser_metric_differs_there():
+    truth, site = np.arange(1128) % 2, np.repeat([f"s{at}" for at in range(12)], [100] * 11 + [28])
+    risk = 0.35 + 0.3 * truth + np.random.default_rng(0).uniform(-0.2, 0.2, len(truth))
+    scores = {
+        "new": np.where(site == "s11", risk / 2, risk),
+        "old": np.where(site == "s0", 1 - risk, risk),
+    }
+    results = heldout.score(truth, scores, by=site).results
+    assert any(each.verdict == "worse" for each in results.differences if each.segment == "s11")
+    assert too_small(results) == {"s11"}

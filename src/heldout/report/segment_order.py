@@ -15,7 +15,8 @@ def too_small(results: Results) -> set[str]:
     if len(small) == len(results.segments):
         return set()
     small -= {judged.segment for judged in results.requirements if judged.status == "refuted"}
-    return small - {gap.segment for gap in results.differences if gap.verdict == "worse"}
+    ranked = (gap for gap in results.differences if gap.metric == results.verdict.metric)
+    return small - {gap.segment for gap in ranked if gap.verdict == "worse"}
 
 
 def shown(results: Results, metric: str) -> list[str]:

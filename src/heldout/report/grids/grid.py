@@ -39,7 +39,12 @@ class Grid:
         if len(self.rows) <= most:
             return self
         note = f"The first {most} of {len(self.rows):,} rows. --out report.html has them all."
-        return replace(self, rows=self.rows[:most], notes=[note, *self.notes])
+        kept, lost = (
+            {f"[{cell.mark}] " for row in rows for cell in row}
+            for rows in ([self.head, *self.rows[:most]], self.rows[most:])
+        )
+        cited = [each for each in self.notes if not each.startswith(tuple(lost - kept))]
+        return replace(self, rows=self.rows[:most], notes=[note, *cited])
 
     def transposed(self, corner: str) -> "Grid":
         (_, *head), *rows = zip(self.head, *self.rows, strict=True)
