@@ -44,6 +44,17 @@ def _plain(basis: Basis) -> Interval:
     return Interval(low, high, "jackknife")
 
 
+def _line(basis: Basis) -> Interval:
+    """A line bends to fit a few events, so they seem not to move it. Wald's variance holds."""
+    interval, small = _plain(basis), runner_up(basis.class_sizes) < constants.SMALL_CLASS_ROWS
+    if not small.any():
+        return interval
+    ledger = basis.ledger()
+    variance = ledger.tally().variance * ledger.sample.pool_mass / basis.class_sizes.sum(-1)
+    reach = basis.z * np.sqrt(variance * basis.spread.inflation)
+    return interval.out_to(basis.value - reach, basis.value + reach).where(small, interval)
+
+
 def _unit_scale(basis: Basis) -> tuple[Floats, float]:
     width = basis.metric.high - basis.metric.low
     return ((basis.value - basis.metric.low) / width).clip(0, 1), width
@@ -214,6 +225,7 @@ _RULES: dict[IntervalRule, Callable[[Basis], Interval]] = {
     "skill": _skill,
     "fisher": _fisher,
     "plain": _plain,
+    "line": _line,
     "mean": of_means.mean_interval,
     "events": of_risks.events_interval,
     "net_benefit": of_risks.net_benefit_interval,

@@ -6,7 +6,8 @@ from dataclasses import replace
 import numpy as np
 from scipy import special
 
-from heldout.common.vectors import Floats
+from heldout.common.vectors import Bools, Floats
+from heldout.inference import constants
 from heldout.inference.basis import Basis, Interval
 from heldout.inference.score_intervals import wilson, wilson_jeffreys
 from heldout.tallies.confusion import Confusion
@@ -61,19 +62,33 @@ def largest_share_interval(basis: Basis) -> Interval:
     return replace(share_interval(basis), low=low)
 
 
-def delta(basis: Basis, padding: Floats | float) -> tuple[Floats, Floats]:
-    """The metric and its standard error, with `padding` made-up rows spread over the table."""
+def _unevenness(basis: Basis) -> Floats:
+    """Kish's design effect of the weights within the classes."""
+    sample = basis.ledger().sample
+    if sample.weight is None:
+        return np.ones(len(basis.value))
+    counted = (sample.weight > 0) * (1.0 if sample.copies is None else sample.copies)
+    rows = sample.pools.sum(counted) / basis.structure.repeats
+    return np.asarray(rows / basis.class_sizes.sum(-1))
+
+
+def delta(
+    basis: Basis, padding: Floats | float, heavier: Floats | float = 1.0
+) -> tuple[Floats, Floats]:
+    """The metric and its standard error, with `padding` made-up rows spread over the table.
+
+    They weigh what the rows of their class typically do. In a class that is lighter than the rest,
+    they may be `heavier` by a factor.
+    """
     counts, variances = tables(basis)
     classes = counts.shape[-1]
-    right = np.eye(classes, dtype=bool)
-    made_up = (
-        np.reshape(padding, (-1, 1, 1)) / 2 / np.where(right, classes, classes * (classes - 1))
+    padding, heavier, inflation = (
+        np.reshape(each, (-1, 1, 1)) for each in (padding, heavier, basis.spread.inflation)
     )
-    inflation = basis.spread.inflation[:, None, None]
-    # A made-up row weighs what the rows of its class typically do.
+    made_up = padding / 2 / np.where(np.eye(classes), classes, classes * (classes - 1))
     overall = variances.sum((1, 2), keepdims=True) / counts.sum((1, 2), keepdims=True)
     weight = variances.sum(2, keepdims=True) / counts.sum(2, keepdims=True)
-    weight = np.where(np.isfinite(weight), weight, overall)
+    weight = np.fmax(weight, np.fmin(weight * heavier, overall))
     padded = Confusion.of(counts / inflation + made_up * weight)
     terms = (variances / inflation + made_up * weight**2) * padded.gradient(
         basis.metric.formula
@@ -84,15 +99,23 @@ def delta(basis: Basis, padding: Floats | float) -> tuple[Floats, Floats]:
 def _padded(
     basis: Basis, padding: float, bounds: Callable[[Floats, Floats], Floats], method: str
 ) -> Interval:
-    """Four made-up rows are z² at 95% (Agresti and Coull 1998), and too few far beyond it."""
+    """Far out, or where a few heavy rows decide it, the delta method falls short and is widened.
 
-    def padded_by(rows: Floats | float) -> Floats:
-        centre, error = delta(basis, rows)
+    Four made-up rows are z² at 95% (Agresti and Coull 1998). A small class may lack its heavy rows.
+    """
+
+    def padded_by(rows: Floats | float, heavier: Floats | float = 1.0) -> Floats:
+        centre, error = delta(basis, rows, heavier)
         return bounds(centre, basis.z * error * np.array([[-1], [1]]))
 
     low, high = padded_by(padding)
     interval = Interval(low, high, method)
-    return interval.out_to(*padded_by(basis.z**2)) if basis.is_far_out else interval
+    if not (lopsided := _is_lopsided(basis)).any():
+        return interval
+    wider = interval.out_to(*padded_by(basis.z**2, _unevenness(basis) ** 2))
+    if basis.class_sizes.shape[-1] == 2:
+        wider = wider.out_to(*_from_shares(basis, np.positive, np.positive))
+    return wider.where(lopsided, interval)
 
 
 def padded_interval(basis: Basis) -> Interval:
@@ -110,20 +133,35 @@ def padded_log_interval(basis: Basis) -> Interval:
     centre, error = delta(basis, padding=2)
     factor = np.exp(basis.z * error / centre)
     interval = Interval(centre / factor, centre * factor, "padded log method")
-    return interval.out_to(*_from_rates(basis)) if basis.is_far_out else interval
+    lopsided = _is_lopsided(basis) | (basis.class_sizes.min(-1) < constants.SMALL_CLASS_ROWS)
+    if not lopsided.any():
+        return interval
+    return interval.out_to(*_from_shares(basis, np.log, np.exp)).where(lopsided, interval)
 
 
-def _from_rates(basis: Basis) -> Floats:
-    """The bounds of a ratio from those of specificity and sensitivity (Zou and Donner 2008)."""
-    counts, variances = (Confusion.of(table) for table in tables(basis))
-    rates, rows = (counts.hits / counts.actual).T, (counts.actual**2 / variances.actual).T
-    ends = np.array(wilson_jeffreys(rates, rows / basis.spread.inflation, basis.z))
+def _is_lopsided(basis: Basis) -> Bools:
+    sizes, mass = basis.class_sizes, basis.class_mass
+    squared_weights = (mass**2 / sizes).sum(-1, where=sizes > 0)
+    of_weights = _unevenness(basis) * sizes.sum(-1) * squared_weights / mass.sum(-1) ** 2
+    return np.asarray(basis.is_far_out | (of_weights > constants.UNEVEN_WEIGHTS))
 
-    def logarithm(specificity: Floats, sensitivity: Floats) -> Floats:
-        tn, tp = np.broadcast_arrays(specificity, sensitivity)
-        return np.log(basis.metric.formula(Confusion.binary(tp, 1 - tn, 1 - tp, tn)))
 
-    centre = logarithm(*rates)
-    moves = np.array([logarithm(ends[:, 0], rates[1]), logarithm(rates[0], ends[:, 1])]) - centre
-    below, above = np.hypot(*np.sort(moves, axis=1))
-    return np.exp([centre - below, centre + above])
+def _from_shares(basis: Basis, scale: np.ufunc, back: np.ufunc) -> Floats:
+    """Bounds from those of specificity, sensitivity and prevalence (Zou and Donner 2008)."""
+    counts, sizes = Confusion.of(tables(basis)[0]), basis.class_sizes.T
+    share = counts.actual[:, 1] / counts.total
+    shares = np.array([*(counts.hits / counts.actual).T, share])
+    rows = np.array([*sizes, 1 / (share * (1 - share) * (1 / sizes).sum(0))])
+    found = of_share(basis, shares, rows / basis.spread.inflation, basis.z)
+
+    def value(specificity: Floats, sensitivity: Floats, prevalence: Floats) -> Floats:
+        tp, tn = prevalence * sensitivity, (1 - prevalence) * specificity
+        table = Confusion.binary(tp, 1 - prevalence - tn, prevalence - tp, tn)
+        return np.asarray(scale(basis.metric.formula(table)))
+
+    centre, one_at_a_time = value(*shares), np.eye(3, dtype=bool)[:, :, None]
+    moves = [
+        value(*np.where(one_at_a_time, end, shares[:, None])) for end in (found.low, found.high)
+    ]
+    below, above = np.linalg.norm(np.sort(moves - centre, axis=0), axis=1)
+    return np.asarray(back([centre - below, centre + above]))

@@ -19,14 +19,11 @@ def wilson(share: Floats, rows: Floats, z: Floats | float) -> tuple[Floats, Floa
 
 
 def wilson_jeffreys(share: Floats, rows: Floats, z: Floats | float) -> tuple[Floats, Floats]:
-    """Wilson's bound by the nearer end is short for a rare result, so it reaches to Jeffreys'."""
+    """The wider bound on each side. Far out, Wilson's is short for a small count."""
     low, high = wilson(share, rows, z)
-    rare = np.minimum(share, 1 - share) * rows
-    least = special.betaincinv(rare + 0.5, rows - rare + 0.5, special.ndtr(-z))
-    return (
-        np.where(share <= 0.5, np.minimum(low, least), low),
-        np.where(share >= 0.5, np.maximum(high, 1 - least), high),
-    )
+    counts = np.array([share, 1 - share]) * rows + 0.5
+    least, most = special.betaincinv(counts, counts[::-1], special.ndtr(-z))
+    return np.minimum(low, least), np.maximum(high, 1 - most)
 
 
 def clopper_pearson(hits: Floats, rows: Floats, level: float) -> tuple[Floats, Floats]:

@@ -22,7 +22,7 @@ Pooling: TypeAlias = Literal["split", "repeat", "whole"]
 IntervalRule: TypeAlias = Literal[
     "share", "largest_share", "odds", "padded", "padded_log", "padded_logit", "known",
     "auc", "partial_auc", "average_precision", "presumed", "gap", "own",
-    "log", "log_complement", "fisher", "plain", "mean", "events", "skill", "net_benefit",
+    "log", "log_complement", "fisher", "plain", "line", "mean", "events", "skill", "net_benefit",
 ]  # fmt: skip
 Classic: TypeAlias = Literal[
     "exact", "log", "fleiss", "delong", "wald", "fisher", "mean", "influence"

@@ -35,7 +35,7 @@ _loss = partial(
 )
 _line = partial(
     _metric,
-    rule="plain",
+    rule="line",
     classic="wald",
     remark_on=_of_rounding,
     direction=None,

@@ -22,6 +22,7 @@ _FROM_ROWS_ALONE = (
     "skill",
     "fisher",
     "plain",
+    "line",
     "own",
     "events",
     "average_precision",

@@ -21,6 +21,7 @@ from heldout.tallies.ledger import Influence
 
 _ONE_PAIR = "The interval is for this pair alone; the verdict allows for all the pairs compared."
 _OTHER_TEST = "The interval is a large-sample one; the verdict follows the exact test."
+_ROUNDING = 1e-9
 _BATCH_VALUES = 1 << 20  # of the folds and bootstrap replicates that are written out for each pair
 # A few high-scoring negatives decide these, and a sample can lack them for one model by luck.
 _TOP_OF_RANKING = ("partial_auc", "average_precision")
@@ -76,6 +77,10 @@ def differences(
     values = np.concatenate([contrast.value for contrast, _ in tests])
     bounds = np.concatenate([(each.low, each.high) for each in intervals], axis=1)
     p = np.concatenate([p for _, p in tests])
+    # Two intervals that end at one limit put a bound at 0, which rounding must not move.
+    touches = np.abs(bounds) < _ROUNDING * np.abs(values)
+    bounds[touches] = 0.0
+    p = np.where(touches.any(0), np.maximum(p, (1 - level_each) * (1 + _ROUNDING)), p)
     adjusted = np.minimum(contrasts.holm(p) * len(names), 1)
     table = np.stack([values, *bounds.clip(-widest, widest), p, adjusted], axis=-1)
     test = tests[0][0].test
@@ -107,6 +112,10 @@ def _test(pairs: Pairs, panel: Panel, kind: IntervalKind) -> tuple[Contrast, Flo
     contrast = contrasts.contrast(metric, evidence, (pairs.one, pairs.other), structure, kind)
     shift = np.subtract(*pairs.sides(lambda each: each.shift))
     below, above = slack(shift, np.subtract(*pairs.sides(lambda each: each.bias)))
+    if metric.declared.raised_by_noise:
+        # Noise raises two errors alike, unless they may be nothing but noise.
+        both = (pairs.sides(lambda each: each.bounds().low) <= 0).all(0)
+        below, above = np.maximum([below, above], both * -pairs.sides(lambda each: each.bias))
     value, error = contrast.value + shift, _error(pairs, contrast)
     contrast = replace(
         contrast,
@@ -117,6 +126,10 @@ def _test(pairs: Pairs, panel: Panel, kind: IntervalKind) -> tuple[Contrast, Flo
     )
     if kind == "auto":
         contrast = replace(contrast, error=_beyond_tiny_classes(pairs, contrast))
+        if pairs.first.basis.is_far_out and metric.needs != "labels":
+            # A few events can agree by luck, and then the other rows seem to decide the variance.
+            most = np.maximum(runner_up(pairs.first.basis.class_sizes) - 1, 1)
+            contrast = replace(contrast, df=np.minimum(contrast.df, most))
         reach, level = pairs.sides(lambda each: each.reach), pairs.first.basis.level
         if metric.rule in _TOP_OF_RANKING:
             variances = pairs.sides(lambda each: each.basis.spread.variance)

@@ -22,7 +22,7 @@ def judge(rule: GateRule, results: Results) -> tuple[Requirement, ...]:
         for class_ in [None] if None in classes else classes:
             text = rule.text if class_ is None else f"{rule.text} for class {class_}"
             figure = figures.get((segment, class_)) or _absent(rule, results)
-            one = _judge_one(rule, figure, rows)
+            one = _judge_one(rule, figure, rows, is_segment=segment is not None)
             judged.append(replace(one, rule=text, segment=segment, class_=class_))
     return tuple(map(_in_doubt, judged) if results.doubts else judged)
 
@@ -80,7 +80,7 @@ def _absent(rule: GateRule, results: Results) -> Estimate:
     return Estimate(str(rule.model), rule.metric.name, math.nan, note=note)
 
 
-def _judge_one(rule: GateRule, figure: Estimate, rows: int) -> Requirement:
+def _judge_one(rule: GateRule, figure: Estimate, rows: int, *, is_segment: bool) -> Requirement:
     value = figure.value
     low, high = (value, value) if figure.known else (figure.low, figure.high)
     undecided = Requirement(
@@ -90,12 +90,14 @@ def _judge_one(rule: GateRule, figure: Estimate, rows: int) -> Requirement:
         return replace(undecided, note=figure.note or "there is no interval to judge it on")
     satisfied = [_satisfies(rule, end) for end in (low, high)]
     doubt = (figure.note or "the interval is approximate") if figure.approximate else None
+    stretched = [_satisfies(rule, value + _DOUBT_STRETCH * (end - value)) for end in (low, high)]
     if not any(satisfied):
-        return replace(undecided, status="refuted", note=doubt)
+        # Among many segments, one of the doubtful intervals would nearly always miss by chance.
+        is_sure = not (doubt and is_segment and any(stretched))
+        return replace(undecided, status="refuted" if is_sure else "undecided", note=doubt)
     if not all(satisfied):
         return replace(undecided, more_rows=_more_rows(rule.bound, figure, rows), note=doubt)
-    stretched = (value + _DOUBT_STRETCH * (end - value) for end in (low, high))
-    if doubt and not all(_satisfies(rule, end) for end in stretched):
+    if doubt and not all(stretched):
         return replace(undecided, note=doubt)
     return replace(undecided, status="holds", note=doubt)
 
