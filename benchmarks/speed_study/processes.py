@@ -2,10 +2,11 @@
 
 import json
 import os
+import shutil
 import subprocess
 import sys
 import tempfile
-import time
+import timeit
 from functools import partial
 from pathlib import Path
 
@@ -20,8 +21,7 @@ from speed_study.scoring import SHAPES, predictions
 _PARQUET_ROWS = 100_000_000
 _PART_ROWS = 5_000_000
 _MEMORY_TARGET = 5
-# Half of what version 0.1 took: 12.6 s, against 2 s for a later run.
-_FIRST_RUN_TARGET = 3.15
+_VERSION_0_1 = "77488e2"
 _SCORE = (sys.executable, "-m", "heldout", "score", "--truth", "truth", "--score", "score")
 # A child's peak starts from its parent's size, so a small process stands between.
 _PEAK = """import resource, subprocess, sys
@@ -66,27 +66,22 @@ def _start_up():
 
 
 def _first_run():
-    """The README's first command with no machine code on disk, and again with it."""
+    """The README's first command with no machine code on disk, beside version 0.1 from git."""
     command = (sys.executable, "-m", "heldout", "compare", HEART, "--target", "disease")
+    job = "the README's `heldout compare`, whole process"
     with tempfile.TemporaryDirectory() as folder:
+        archive, old = Path(folder, "old.zip"), Path(folder, "old")
+        _run(folder, "git", "-C", HEART.parents[1], "archive", "-o", archive, _VERSION_0_1, "src")
+        shutil.unpack_archive(archive, old)
 
-        def timed(turn):
-            start = time.perf_counter()
-            done = _run(folder, *command, NUMBA_CACHE_DIR=f"{folder}/machine code {turn}")
-            return time.perf_counter() - start, done.stdout
+        def status(kept=None, **variables):
+            cache = kept or tempfile.mkdtemp(dir=folder)
+            return _run(folder, *command, NUMBA_CACHE_DIR=cache, **variables).returncode
 
-        firsts, laters = ([timed(turn) for turn in range(3)] for _ in range(2))
-    np.testing.assert_equal(len({output for _, output in firsts + laters}), 1)
-    first, later = min(firsts)[0], min(laters)[0]
-    yield line(
-        "the README's `heldout compare`, whole process",
-        "nothing compiled yet",
-        duration(first),
-        f"{duration(later)}, a later run",
-        f"{first / later:.2f}×",
-        f"at most {_FIRST_RUN_TARGET}×",
-        met=first <= _FIRST_RUN_TARGET * later,
-    )
+        before = partial(status, PYTHONPATH=str(old / "src"))
+        yield race(job, "nothing compiled yet", status, {"version 0.1": before}, target=2)
+        later = min(timeit.repeat(partial(status, folder), number=1, repeat=4))
+        yield f"| {job} | a later run | {duration(later)} | | | |"
 
 
 def _long_file():

@@ -51,7 +51,8 @@ def race(job, case, ours, peers, target, tolerance=1e-9):
         return f"| {job} | {case} | {duration(own)} | {absent[2:]} | | {target}×, not measured |"
     fastest = min(best, key=best.get)
     peer, ratio = f"{duration(best[fastest])}, {fastest}{absent}", best[fastest] / own
-    return line(job, case, duration(own), peer, f"{ratio:#.3g}×", f"{target}×", met=ratio >= target)
+    times = f"{ratio:#.3g}".removesuffix(".")
+    return line(job, case, duration(own), peer, f"{times}×", f"{target}×", met=ratio >= target)
 
 
 def timed(call, turns=1):
