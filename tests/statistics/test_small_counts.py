@@ -115,3 +115,33 @@ def test_two_intervals_that_both_end_at_0_give_no_verdict():
     touching = [each for each in run.results.differences if each.value and abs(each.low) < 1e-12]
     assert touching
     assert {(each.verdict, each.note) for each in touching} == {("undecided", None)}
+
+
+@pytest.mark.parametrize("is_censored", [False, True])
+def test_rounding_is_not_taken_for_the_spread_of_a_flawless_segment(is_censored):
+    random = np.random.default_rng(0)
+    truth, scores = equal_models(random, 600, 0.15)
+    weight, options = random.lognormal(size=600), {"by": np.arange(600) % 150}
+    if is_censored:
+        options |= {"follow_up": random.exponential(size=600), "horizon": 0.7}
+    else:
+        truth = random.integers(3, size=600)
+        scores = special.softmax(np.eye(3)[truth] + random.normal(size=(600, 3)), axis=1)
+    metrics = ["auc", "partial_auc"]
+    runs = (
+        heldout.score(truth, scores, weight=unit * weight, metrics=metrics, **options)
+        for unit in (1, 1000)
+    )
+    one, other = ([each.low for each in run.results.estimates] for run in runs)
+    assert one == pytest.approx(other, nan_ok=True)
+
+
+def test_rows_lost_to_follow_up_make_no_overlap_for_a_slope():
+    random = np.random.default_rng(0)
+    truth, scores = equal_models(random, 10_000, 0.3)
+    options = {"follow_up": random.exponential(size=10_000), "by": np.arange(10_000) // 10}
+    run = heldout.score(truth, scores, horizon=0.7, metrics=["auc", "calibration_slope"], **options)
+    found = {(e.metric, e.model, e.segment): e.value for e in run.results.estimates}
+    apart = [key[1:] for key, value in found.items() if key[0] == "auc" and value > 1 - 1e-9]
+    assert apart
+    assert np.isnan([found["calibration_slope", *key] for key in apart]).all()

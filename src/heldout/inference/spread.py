@@ -146,9 +146,9 @@ class Structure:
     def spread(
         self, evidence: Evidence | GapEvidence, metric: Metric, paired: bool = False
     ) -> Spread:
-        defined = np.isfinite(evidence.value).all(-1, keepdims=True)
+        defined = np.isfinite(evidence.value)
         # Counts and ranks have no unit, so their rounding does not vanish with the value.
-        least = 1e-14 * (metric.needs in ("labels", "scores", "hazards"))
+        least = {"labels": 1e-14, "scores": 1e-11, "hazards": 1e-14}.get(metric.needs, 0.0)
         noise = np.where(defined, (1e-12 * np.abs(evidence.value) + least) ** 2, 0.0)
         rows = units = self._jackknife(evidence.influence, noise)
         design_effect: Floats | float = 1.0
@@ -179,7 +179,7 @@ class Structure:
         informing = np.maximum(
             np.where(one_set > 0, rows.df / design_effect, 0), constants.LEAST_DF
         )
-        inflation = inflation * evidence.of_fixed_weights
+        inflation = inflation * np.where(rows.variance > 0, evidence.of_fixed_weights, 1.0)
         moved = (rows.variance > 0) | (variance > 0)
         return Spread(
             variance, inflation, units.df, informing, moved, units.count, one_set, corrected

@@ -63,6 +63,8 @@ class InterceptLedger(Ledger):
         lowest, highest = np.full((2, 2, len(sample.pools)), [[[np.inf]], [[-np.inf]]])
         for block in sample.pools.blocks():
             x, truth = self._x[block.entries], sample.truth[block.entries]
+            if sample.weight is not None:  # a row that was lost to follow-up counts for nothing
+                x = np.where(sample.weight[block.entries] > 0, x, np.nan)
             for code in (0, 1):
                 own = np.where(truth == code, x, np.nan)
                 for extreme, pick in ((lowest, np.fmin), (highest, np.fmax)):
