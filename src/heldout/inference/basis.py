@@ -73,6 +73,16 @@ class Basis:
         return steps
 
     @property
+    def kish_rows(self) -> Floats:
+        """The equal rows that would tell as much as all the classes' weighted ones."""
+        sizes, mass = self.class_sizes, self.class_mass
+        return np.asarray(mass.sum(-1) ** 2 / (mass**2 / sizes).sum(-1, where=sizes > 0))
+
+    @property
+    def has_small_class(self) -> Bools:
+        return runner_up(self.class_sizes) < constants.SMALL_CLASS_ROWS
+
+    @property
     def is_far_out(self) -> bool:
         return self.level > constants.FAR_LEVEL
 

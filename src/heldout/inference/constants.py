@@ -26,7 +26,7 @@ PAIRED_AUC_DF = 5.0
 FAR_LEVEL = 0.991
 # Kish's design effect, past which a few heavy rows make a table lopsided too.
 UNEVEN_WEIGHTS = 1.1
-# A smaller class shows too little of how a likelihood ratio or a calibration line varies.
+# A smaller class shows too little of how a ratio, a loss or a calibration line varies.
 SMALL_CLASS_ROWS = 9.5
 # From this many rows a class, the variance that the jackknife loses is 1% of the width.
 AMPLE_CLASS_ROWS = 50

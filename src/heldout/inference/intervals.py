@@ -46,7 +46,7 @@ def _plain(basis: Basis) -> Interval:
 
 def _line(basis: Basis) -> Interval:
     """A line bends to fit a few events, so they seem not to move it. Wald's variance holds."""
-    interval, small = _plain(basis), runner_up(basis.class_sizes) < constants.SMALL_CLASS_ROWS
+    interval, small = _plain(basis), basis.has_small_class
     if not small.any():
         return interval
     ledger = basis.ledger()
@@ -112,11 +112,10 @@ def _average_precision(basis: Basis) -> Interval:
 
 
 def _presumed(basis: Basis) -> Interval:
-    metric, sizes, mass = basis.metric, basis.class_sizes, basis.class_mass
+    metric, sizes = basis.metric, basis.class_sizes
     assert metric.declared.presumed_rows is not None
-    sample, total = basis.ledger().sample, mass.sum(-1)
-    effective = total**2 / (mass**2 / sizes).sum(-1, where=sizes > 0)
-    rows = Sizes(sizes[:, 0], sizes[:, -1], effective, sample.listed_rows / basis.structure.repeats)
+    listed = basis.ledger().sample.listed_rows / basis.structure.repeats
+    rows = Sizes(sizes[:, 0], sizes[:, -1], basis.kish_rows, listed)
     presumed = metric.declared.presumed_rows(rows, **metric.settings)
     pooled = _bounded(basis, presumed)
     # No presumption suits every curve, so it may only widen what the rows themselves show.

@@ -5,7 +5,7 @@ from scipy import special
 
 from heldout.common.vectors import Floats
 from heldout.inference.basis import Basis, Interval
-from heldout.inference.score_intervals import wilson
+from heldout.inference.score_intervals import prevalence_rows, wilson
 from heldout.metrics import of_probabilities
 
 
@@ -34,7 +34,7 @@ def _benefit_terms(
     sensitivity, false_rate = np.nan_to_num([found / share, alarms / (1 - share)], nan=1).clip(0, 1)
     terms = [(sensitivity, positives, share), (false_rate, negatives, -odds * (1 - share))]
     if not fixed:
-        rows = 1 / (share * (1 - share) * (1 / positives + 1 / negatives))
+        rows = prevalence_rows(share, negatives, positives)
         rows = np.where(np.isfinite(rows), rows, positives + negatives)
         terms.append((share, rows, sensitivity + odds * false_rate))
     return terms

@@ -9,7 +9,7 @@ from scipy import special
 from heldout.common.vectors import Bools, Floats
 from heldout.inference import constants
 from heldout.inference.basis import Basis, Interval
-from heldout.inference.score_intervals import wilson, wilson_jeffreys
+from heldout.inference.score_intervals import prevalence_rows, wilson, wilson_jeffreys
 from heldout.tallies.confusion import Confusion
 from heldout.tallies.confusion_ledger import ConfusionLedger
 
@@ -110,9 +110,10 @@ def _padded(
 
     low, high = padded_by(padding)
     interval = Interval(low, high, method)
-    if not (lopsided := _is_lopsided(basis)).any():
+    unevenness = _unevenness(basis)
+    if not (lopsided := _is_lopsided(basis, unevenness)).any():
         return interval
-    wider = interval.out_to(*padded_by(basis.z**2, _unevenness(basis) ** 2))
+    wider = interval.out_to(*padded_by(basis.z**2, unevenness**2))
     if basis.class_sizes.shape[-1] == 2:
         wider = wider.out_to(*_from_shares(basis, np.positive, np.positive))
     return wider.where(lopsided, interval)
@@ -133,16 +134,14 @@ def padded_log_interval(basis: Basis) -> Interval:
     centre, error = delta(basis, padding=2)
     factor = np.exp(basis.z * error / centre)
     interval = Interval(centre / factor, centre * factor, "padded log method")
-    lopsided = _is_lopsided(basis) | (basis.class_sizes.min(-1) < constants.SMALL_CLASS_ROWS)
+    lopsided = _is_lopsided(basis, _unevenness(basis)) | basis.has_small_class
     if not lopsided.any():
         return interval
     return interval.out_to(*_from_shares(basis, np.log, np.exp)).where(lopsided, interval)
 
 
-def _is_lopsided(basis: Basis) -> Bools:
-    sizes, mass = basis.class_sizes, basis.class_mass
-    squared_weights = (mass**2 / sizes).sum(-1, where=sizes > 0)
-    of_weights = _unevenness(basis) * sizes.sum(-1) * squared_weights / mass.sum(-1) ** 2
+def _is_lopsided(basis: Basis, unevenness: Floats) -> Bools:
+    of_weights = unevenness * basis.class_sizes.sum(-1) / basis.kish_rows
     return np.asarray(basis.is_far_out | (of_weights > constants.UNEVEN_WEIGHTS))
 
 
@@ -151,7 +150,7 @@ def _from_shares(basis: Basis, scale: np.ufunc, back: np.ufunc) -> Floats:
     counts, sizes = Confusion.of(tables(basis)[0]), basis.class_sizes.T
     share = counts.actual[:, 1] / counts.total
     shares = np.array([*(counts.hits / counts.actual).T, share])
-    rows = np.array([*sizes, 1 / (share * (1 - share) * (1 / sizes).sum(0))])
+    rows = np.array([*sizes, prevalence_rows(share, *sizes)])
     found = of_share(basis, shares, rows / basis.spread.inflation, basis.z)
 
     def value(specificity: Floats, sensitivity: Floats, prevalence: Floats) -> Floats:

@@ -26,6 +26,11 @@ def wilson_jeffreys(share: Floats, rows: Floats, z: Floats | float) -> tuple[Flo
     return np.minimum(low, least), np.maximum(high, 1 - most)
 
 
+def prevalence_rows(share: Floats, negatives: Floats, positives: Floats) -> Floats:
+    """The rows of which a share varies as one with these effective classes does."""
+    return 1 / (share * (1 - share) * (1 / positives + 1 / negatives))
+
+
 def clopper_pearson(hits: Floats, rows: Floats, level: float) -> tuple[Floats, Floats]:
     tail = (1 - level) / 2
     low = np.where(hits > 0, special.betaincinv(hits, rows - hits + 1, tail), 0.0)

@@ -1,15 +1,17 @@
 """The cases in which no interval was found to hold its level. docs/coverage.md lists them."""
 
+import math
+
 import numpy as np
 
 from heldout.analysis.estimation.layout import Layout
 from heldout.analysis.estimation.measures import Measure
 from heldout.common.vectors import Array, Bools
+from heldout.inference import constants
 from heldout.inference.basis import runner_up
 from heldout.inference.of_means import has_unseen_tail
 
 FEW_GROUPS = 10
-FEW_OF_A_CLASS = 10
 FEW_ROWS = 30
 # The kurtosis of squared normal errors is 15.
 _HEAVY_KURTOSIS = 25
@@ -43,9 +45,10 @@ def doubts(measure: Measure, layout: Layout) -> Array:
         cases[f"there are under {FEW_ROWS} rows"] = sizes.sum(-1) < FEW_ROWS
         cases["the values have a long tail that few rows show"] = has_unseen_tail(measure.basis)
     elif metric.rule in _FROM_ROWS_ALONE and not metric.average:
-        cases[f"a class has under {FEW_OF_A_CLASS} rows"] = runner_up(sizes) < FEW_OF_A_CLASS - 0.5
+        few = math.ceil(constants.SMALL_CLASS_ROWS)
+        cases[f"a class has under {few} rows"] = measure.basis.has_small_class
         if metric.prevalence is not None:
-            coarse = runner_up(measure.basis.class_steps) < FEW_OF_A_CLASS - 0.5
+            coarse = runner_up(measure.basis.class_steps) < constants.SMALL_CLASS_ROWS
             cases["a class has too few rows to stand for this prevalence"] = coarse
     if metric.average:
         # The bias of each class's value stays as classes are added, while the noise averages out.
