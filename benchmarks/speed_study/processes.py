@@ -74,14 +74,18 @@ def _first_run():
         _run(folder, "git", "-C", HEART.parents[1], "archive", "-o", archive, _VERSION_0_1, "src")
         shutil.unpack_archive(archive, old)
 
-        def status(kept=None, **variables):
+        def status(outputs, kept=None, **variables):
             cache = kept or tempfile.mkdtemp(dir=folder)
-            return _run(folder, *command, NUMBA_CACHE_DIR=cache, **variables).returncode
+            done = _run(folder, *command, NUMBA_CACHE_DIR=cache, **variables)
+            outputs.add(done.stdout)
+            return done.returncode
 
-        before = partial(status, PYTHONPATH=str(old / "src"))
-        yield race(job, "nothing compiled yet", status, {"version 0.1": before}, target=2)
-        later = min(timeit.repeat(partial(status, folder), number=1, repeat=4))
-        yield f"| {job} | a later run | {duration(later)} | | | |"
+        ours = partial(status, outputs := set())
+        before = partial(status, set(), PYTHONPATH=str(old / "src"))
+        yield race(job, "nothing compiled yet", ours, {"version 0.1": before}, target=2)
+        later = min(timeit.repeat(partial(ours, folder), number=1, repeat=4))
+    np.testing.assert_equal(len(outputs), 1)
+    yield f"| {job} | a later run | {duration(later)} | | | |"
 
 
 def _long_file():
